@@ -1,0 +1,37 @@
+"""The `lagwise` command: start the app, or run a verb."""
+
+import sys
+from importlib import import_module
+from pathlib import Path
+
+USAGE = """\
+Lagwise: a time-series workbench.
+
+  lagwise [--server.port N ...]    start the app; takes Streamlit's options
+  lagwise inspect FILE             how the file is read
+  lagwise compare FILE             backtest models, and rank them
+  lagwise forecast FILE [-o OUT]   forecast, as CSV or in the format of OUT's suffix
+  lagwise models                   every model, and whether it is installed
+
+`lagwise COMMAND --help` lists a command's options."""
+
+_CORE = f"{__package__}.core" if __package__ else "core"
+
+
+def main() -> None:
+    arguments = sys.argv[1:]
+    if arguments[:1] in (["-h"], ["--help"]):
+        print(USAGE)
+    elif arguments == ["--version"]:
+        print(import_module(_CORE).__version__)
+    elif arguments and not arguments[0].startswith("-"):
+        sys.exit(import_module(f"{_CORE}.command.main").run(arguments))
+    else:
+        # The app imports `core` under that name, so this process must not have imported it under another.
+        from streamlit.web.cli import main as streamlit
+
+        streamlit(["run", str(Path(__file__).with_name("app.py")), *arguments], prog_name="streamlit")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,65 @@
+"""Running work from a page, with progress and Cancel."""
+
+import time
+from typing import Any, TypeVar
+
+import streamlit as st
+
+from core.running.executor import Job
+from core.running.tasks import Priority, Work
+
+from .server import executor
+from .text import plain
+
+T = TypeVar("T")
+
+QUIET_SECONDS = 0.3
+POLL_SECONDS = 0.2
+
+
+def jobs() -> dict[str, Job[Any]]:
+    """This tab's jobs, by slot. They go on through a page switch, and end when the tab's state is dropped."""
+    held: dict[str, Job[Any]] = st.session_state.setdefault("jobs", {})
+    return held
+
+
+def forget(slot: str) -> None:
+    """Drop the job in `slot`, so that the next view of the page starts it afresh."""
+    jobs().pop(slot, None)
+
+
+def start(slot: str, work: Work[T], priority: Priority = Priority.ASKED) -> Job[T]:
+    """The job in `slot` if it does these tasks; otherwise a new one, which replaces and cancels the old."""
+    old = jobs().get(slot)
+    if old is not None and old.work.key == work.key:
+        old.work = work
+        return old
+    job = jobs()[slot] = executor().start(work, priority)
+    if old is not None:
+        old.cancel()
+    return job
+
+
+def wait(slot: str, work: Work[T], label: str, priority: Priority = Priority.ASKED) -> T | None:
+    """The result of `work`, or None if the user cancelled it. Any click interrupts the wait, but not the work."""
+    job = start(slot, work, priority)
+    place = st.empty()
+    if not job.wait(QUIET_SECONDS):
+        began = time.monotonic() - QUIET_SECONDS
+        with place.container(horizontal=True, vertical_alignment="bottom"):
+            bar = st.progress(0.0, plain(label))
+            st.button("Cancel", key=f"cancel:{slot}", on_click=job.cancel, icon=":material/close:")
+        while not job.wait(POLL_SECONDS):
+            bar.progress(job.progress, f"{plain(label)} · {time.monotonic() - began:.0f} s")
+        place.empty()
+    if not job.cancelled:
+        try:
+            return job.result()
+        except Exception:
+            # A failure is not kept: the next view of the page tries again.
+            forget(slot)
+            raise
+    with place.container(horizontal=True, vertical_alignment="center"):
+        st.caption(f"{plain(label)}: cancelled.")
+        st.button("Run again", key=f"again:{slot}", on_click=forget, args=(slot,), icon=":material/refresh:")
+    return None

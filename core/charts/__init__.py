@@ -1,0 +1,1 @@
+"""Result in, Plotly figure out. Pages and the report use the same charts."""

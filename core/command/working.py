@@ -1,0 +1,41 @@
+"""Running a command's work."""
+
+import argparse
+import sys
+import time
+from collections.abc import Sequence
+from typing import TypeVar
+
+from ..running.executor import Executor, InProcess
+from ..running.tasks import Work
+
+T = TypeVar("T")
+
+
+def add_work_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--horizon", type=int, metavar="H", help="steps to look ahead")
+
+
+def perform(works: Sequence[Work[T]], label: str, options: argparse.Namespace) -> list[T]:
+    """Each work's result. On a terminal, work that takes over a second shows its progress."""
+    with _executor(sum(len(work.tasks) for work in works)) as executor:
+        jobs = [executor.start(work) for work in works]
+        began, shown = time.monotonic(), ""
+        for job in jobs:
+            while not job.wait(1.0):
+                if sys.stderr.isatty():
+                    share = sum(each.progress for each in jobs) / len(jobs)
+                    shown = f"{label}: {share:.0%}, {time.monotonic() - began:.0f} s"
+                    print(f"\r{shown}", end="", file=sys.stderr, flush=True)
+        if shown:
+            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr)
+        return [job.result() for job in jobs]
+
+
+def _executor(tasks: int) -> Executor:
+    """A worker takes longer to start than most single tasks take to run."""
+    if tasks == 1:
+        return InProcess()
+    from ..running.pool import Pool
+
+    return Pool()

@@ -1,0 +1,1 @@
+"""What is in a series, computed and put into words."""

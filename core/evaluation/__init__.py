@@ -1,0 +1,1 @@
+"""The backtest, its scores and what they mean."""

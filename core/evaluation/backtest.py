@@ -1,0 +1,109 @@
+"""The one backtest routine. The final forecast is the same routine with the origin at the end."""
+
+import time
+import warnings
+from dataclasses import replace
+
+import numpy as np
+
+from ..dataset import Dataset
+from ..errors import LagwiseError, reason
+from ..models.classical.baselines import SeasonalNaive
+from ..models.contract import Outcome, Request
+from ..models.prediction import PROBABILITIES, Prediction
+from ..running.tasks import Tables, Task, Work
+from .cutting import Cut, cutters
+from .plan import Plan
+from .run import Recorder, Run
+
+BATCH_ROWS = 20_000
+BATCH_SERIES = 50
+
+
+def backtest_work(data: Dataset, plan: Plan) -> Work[Run]:
+    """The tasks, one for each batch of series, that run `plan` on arranged data."""
+    size = len(data.rows) if plan.model.pools_series else min(BATCH_SERIES, max(1, BATCH_ROWS // data.length))
+    names = data.names
+    batches = [names[start : start + size] for start in range(0, len(names), size)]
+    tasks = [Task(backtest, data.select(batch), plan) for batch in batches]
+    return Work(tasks, lambda results: Run.gather(results, batches, len(plan.folds)))
+
+
+def backtest(data: Dataset, settings: str) -> Tables:
+    """At each origin: cut the history, fit everything on it alone, forecast, and return to the user's units."""
+    plan = Plan.parse(settings)
+    series = cutters(data, plan)
+    recorder = Recorder(data.timeline, plan.horizon)
+    for number, fold in enumerate(plan.folds):
+        started = time.perf_counter()
+        cuts = []
+        for cutter in series:
+            try:
+                if (cut := cutter.cut(fold, plan)) is not None:
+                    cuts.append(cut)
+            except Exception as error:
+                recorder.failure(cutter.name, number, reason(error))
+        if not cuts:
+            continue
+        request = Request(plan.features, detail=plan.detail and number == len(plan.folds) - 1)
+        outcomes = _predict(cuts, plan, request)
+        seconds = (time.perf_counter() - started) / len(cuts)
+        for cut, outcome in zip(cuts, outcomes, strict=True):
+            if isinstance(outcome, str):
+                recorder.failure(cut.history.name, number, outcome)
+            else:
+                recorder.success(cut, number, outcome, seconds, request.detail)
+    return recorder.tables()
+
+
+def _predict(cuts: list[Cut], plan: Plan, request: Request) -> list[Outcome]:
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        try:
+            raw = plan.model.predict([cut.history for cut in cuts], request)
+        except Exception as error:
+            raw = [reason(error)] * len(cuts)
+        outcomes = [_finish(cut, outcome, plan) for cut, outcome in zip(cuts, raw, strict=True)]
+        for index, (cut, failure) in enumerate(zip(cuts, outcomes, strict=True)):
+            if plan.fallback and isinstance(failure, str):
+                simple = SeasonalNaive().fit(cut.history, request)
+                note = f"{FALLBACK} {failure}"
+                outcomes[index] = _finish(cut, replace(simple, notes=(note,)), plan)
+    return outcomes
+
+
+FALLBACK = "Fallback: this is the seasonal naive forecast, because the model failed."
+
+
+def _finish(cut: Cut, outcome: Outcome, plan: Plan) -> Outcome:
+    """A model's outcome in the user's units: checked, ordered and floored."""
+    if isinstance(outcome, str):
+        return outcome
+    try:
+        prediction = cut.prepared.restore(outcome)
+        _check(prediction, cut.history.horizon)
+    except Exception as error:
+        return reason(error)
+    prediction = replace(prediction, quantiles=np.sort(prediction.quantiles), notes=(*cut.notes, *prediction.notes))
+    return _floored(prediction) if plan.floor_at_zero and np.nanmin(cut.raw) >= 0 else prediction
+
+
+def _check(prediction: Prediction, horizon: int) -> None:
+    if prediction.point.shape != (horizon,) or prediction.quantiles.shape != (horizon, len(PROBABILITIES)):
+        raise ValueError("the model returned the wrong number of steps")
+    if not (np.isfinite(prediction.point).all() and np.isfinite(prediction.quantiles).all()):
+        raise LagwiseError("The fit gave no finite forecast. Choose a simpler model or a shorter horizon.")
+
+
+FLOORED = "The history has no negative value, so the forecast and its bands stop at zero."
+
+
+def _floored(prediction: Prediction) -> Prediction:
+    if prediction.quantiles.min() >= 0 and prediction.point.min() >= 0:
+        return prediction
+    point, parts = np.maximum(prediction.point, 0), dict(prediction.parts)
+    if parts and (lift := point - prediction.point).any():
+        parts["Floor at zero"] = np.concatenate([np.zeros(len(next(iter(parts.values()))) - len(point)), lift])
+    # The outermost quantiles are rarely drawn, so the note speaks only of the 95% band and those inside it.
+    visible = prediction.quantiles[:, PROBABILITIES >= 0.025].min() < 0
+    notes = (*prediction.notes, FLOORED) if visible else prediction.notes
+    return replace(prediction, point=point, quantiles=np.maximum(prediction.quantiles, 0), parts=parts, notes=notes)

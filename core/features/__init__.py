@@ -1,0 +1,1 @@
+"""From a series to a supervised table that cannot see the future."""

@@ -1,0 +1,1 @@
+"""The final forecast, and what can be done with it."""

@@ -1,0 +1,6 @@
+"""The default model."""
+
+from ..contract import Model
+from .model import Auto
+
+MODELS: tuple[type[Model], ...] = (Auto,)

@@ -1,0 +1,5 @@
+"""Models made of other models."""
+
+from ..contract import Model
+
+MODELS: tuple[type[Model], ...] = ()

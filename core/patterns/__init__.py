@@ -1,0 +1,1 @@
+"""Structure within a series and across many."""

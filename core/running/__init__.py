@@ -1,0 +1,1 @@
+"""Tasks, the executors that run them, and the result cache."""

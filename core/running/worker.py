@@ -1,0 +1,47 @@
+"""What a worker process does when it starts."""
+
+import contextlib
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+from collections.abc import Sequence
+from importlib import import_module
+
+import psutil
+
+_THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+
+
+def set_up(niceness: int, modules: Sequence[str]) -> None:
+    """Keep to one thread, yield to the pages, die with the parent, and import `modules` ahead of need."""
+    os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
+    if sys.platform != "win32":
+        os.setsid()
+        os.nice(niceness)
+    # The default action ends the worker even inside compiled code; the pool then ends its children.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(1)
+    for module in modules:
+        import_module(module, __package__)
+
+
+def end_children(worker: int) -> None:
+    """End what a worker started, such as Prophet's CmdStan. On POSIX that is its process group, itself included."""
+    with contextlib.suppress(OSError, psutil.Error):
+        if sys.platform == "win32":
+            for child in psutil.Process(worker).children(recursive=True):
+                child.kill()
+        else:
+            os.killpg(worker, signal.SIGKILL)
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        end_children(os.getpid())
+        os._exit(1)

@@ -1,0 +1,1 @@
+"""Smoothers, and how much to smooth."""

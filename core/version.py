@@ -1,0 +1,3 @@
+"""The version of Lagwise."""
+
+VERSION = "0.1.0"

@@ -1,0 +1,6 @@
+"""The patterns page."""
+
+from components.page import begin, end
+
+workspace = begin("patterns")
+end("patterns")

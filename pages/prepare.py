@@ -1,0 +1,6 @@
+"""The prepare page."""
+
+from components.page import begin, end
+
+workspace = begin("prepare")
+end("prepare")

@@ -1,0 +1,53 @@
+"""Small builders for tests."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from streamlit.testing.v1 import AppTest
+
+from components.workspace import Workspace
+from core.dataset import About, Dataset
+from core.recipe import Recipe
+from core.samples.catalogue import SAMPLES
+from core.source import Source
+from core.timeline import infer_timeline
+
+ROOT = Path(__file__).resolve().parents[1]
+
+
+def dated(values, freq="MS", start="2000-01-01", name="y"):
+    """`values` as a pandas Series on a regular index."""
+    return pd.Series(np.asarray(values, float), pd.date_range(start, periods=len(values), freq=freq), name=name)
+
+
+def seasonal(length=120, period=12, seed=0, noise=1.0, slope=0.2):
+    """Trend, season and noise, above zero."""
+    steps = np.arange(length)
+    wave = 10 * np.sin(2 * np.pi * steps / period)
+    return 100 + slope * steps + wave + np.random.default_rng(seed).normal(0, noise, length)
+
+
+def dataset(series, roles=None, **columns):
+    """A Dataset from a Series or a dict of them. `columns` hold a value for each row; `roles` default to past."""
+    series = series if isinstance(series, dict) else {series.name: series}
+    frame = pd.concat(
+        [pd.DataFrame({"series": name, "time": one.index, "value": one.to_numpy()}) for name, one in series.items()],
+        ignore_index=True,
+    ).assign(**columns)
+    frame["series"] = pd.Categorical(frame["series"], list(series))
+    timeline = infer_timeline(pd.DatetimeIndex(frame["time"]))
+    about = About(target="y", timeline=timeline, roles=dict.fromkeys(columns, "past") | (roles or {}))
+    return Dataset(frame, about)
+
+
+def open_page(page, sample=None, content=None, recipe=None):
+    """Run a page under AppTest, on a sample, on the bytes of a CSV file, or with no data."""
+    workspace = Workspace()
+    if sample:
+        workspace.open((SAMPLES[sample].source,), (recipe or Recipe()).replace(reading=SAMPLES[sample].reading))
+    elif content:
+        workspace.open((Source("data.csv", content),), recipe)
+    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=300)
+    app.session_state["workspace"] = workspace
+    return app.switch_page(f"pages/{page}.py").run()
