@@ -1,23 +1,24 @@
 """The app's entry point: navigation and nothing else."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from components.navigation import menu
 from components.server import lifespan
+from components.visitor import VisitorCookie
 
 
 def main() -> None:
-    from components.page import guarded
-
-    st.set_page_config(
-        page_title="Lagwise", page_icon=":material/show_chart:", layout="wide", initial_sidebar_state=220
-    )
+    st.set_page_config("Lagwise", page_icon=":material/show_chart:", layout="wide", initial_sidebar_state=220)
     page = menu()
-    with guarded():
-        page.run()
+
+    # Imported here so that the server answers, and the menu shows, while pandas loads.
+    from components.page import show
+
+    show(page)
 
 
-app = st.App(main, lifespan=lifespan)
+app = st.App(main, lifespan=lifespan, middleware=[Middleware(VisitorCookie)])
 
 if __name__ == "__main__":
     main()

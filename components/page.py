@@ -13,6 +13,7 @@ from core.samples.catalogue import SAMPLES
 
 from .controls import action, bound
 from .navigation import STEPS, STOPS, link_to
+from .saved_work import keep_informed, sidebar
 from .text import plain
 from .workspace import Workspace, current
 
@@ -28,11 +29,24 @@ def guarded() -> Iterator[None]:
         st.error(plain(error), icon=":material/error:")
 
 
+def show(page: st.Page) -> None:
+    """Run a page inside the frame that all pages share."""
+    # A lesson's link is made to be handed round, so it must not open the teacher's work.
+    with_link = page.url_path != "learn"
+    keep_informed(with_link)
+    sidebar()
+    with guarded():
+        page.run()
+    keep_informed(with_link)
+
+
 def section(draw: Callable[P, None]) -> Callable[P, None]:
     """A guarded fragment: a control inside it redraws this part alone. Read the recipe inside, not from arguments."""
 
     @wraps(draw)
     def inside(*args: P.args, **kwargs: P.kwargs) -> None:
+        if current().news:
+            keep_informed()
         with guarded():
             draw(*args, **kwargs)
 

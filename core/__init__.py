@@ -19,12 +19,14 @@ if TYPE_CHECKING:
     from .reading.read import read as read
     from .recipe import Recipe as Recipe
     from .samples.catalogue import sample as sample
+    from .saving.project import read_project as read_project
     from .smoothing.smooth import smooth as smooth
 else:
     _HOMES = {
         "Dataset": "dataset",
         "Recipe": "recipe",
         "read": "reading.read",
+        "read_project": "saving.project",
         "sample": "samples.catalogue",
         "prepare": "preparation.prepare",
         "explore": "diagnostics.explore",
@@ -51,6 +53,7 @@ __all__ = [
     "forecast",
     "prepare",
     "read",
+    "read_project",
     "sample",
     "smooth",
 ]

@@ -1,0 +1,1 @@
+"""Projects, and work that is saved as it changes."""
