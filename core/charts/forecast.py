@@ -1,21 +1,72 @@
 """The fan chart."""
 
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
+from ..arrays import Floats
 from ..forecasting.forecast import Forecast
-from .theme import FORECAST, band, figure, line, span
+from ..models.prediction import bands
+from .theme import ACTUAL, FORECAST, band, figure, line, model_colour, span
 
 
-def fan_chart(result: Forecast, name: str | None = None) -> go.Figure:
-    """One series' recent history, its forecast and its bands."""
-    data = result.data
-    actual = data.series(name)
-    table = result.table[result.table["series"] == actual.name]
-    actual = actual.iloc[-max(150, 8 * len(table)) :]
-    times = table["time"]
-    traces = [line(actual.index, actual, "Actual"), line(times, table["forecast"], "Forecast", FORECAST, width=2.5)]
-    for level in sorted(result.recipe.forecasting.levels):
-        traces.append(band(times, table[f"lo_{level:g}"], table[f"hi_{level:g}"], f"{level:g}% band", FORECAST, 0.16))
-    return figure(
-        traces, data.about.time_name, data.target, shapes=[span(actual.index[-1], times.iloc[-1], "Forecast")]
-    )
+def fan_chart(
+    result: Forecast,
+    name: str | None = None,
+    *,
+    last_year: bool = False,
+    others: Mapping[str, Floats] | None = None,
+    tested: pd.DataFrame | None = None,
+    whole: bool = False,
+    height: int = 360,
+) -> go.Figure:
+    """One series' recent or `whole` history, its forecast and its bands.
+
+    `others` are other models' forecasts, by label. `tested` holds this model's backtest forecasts of the series.
+    """
+    one, data = result.one(name), result.data
+    times, shapes = one.times, []
+    actual = one.actual if whole else one.actual.iloc[-max(150, 8 * len(times)) :]
+    traces = [history_line(actual), line(times, one.point, "Forecast", FORECAST, width=2.5)]
+    traces += fan(times, one.quantiles, result.recipe.forecasting.levels)
+    if not np.array_equal(one.point, one.own):
+        traces.append(line(times, one.own, "Before adjustments", FORECAST, dash="dot"))
+    if last_year and not np.isnan(one.last_year).all():
+        traces.append(line(times, one.last_year, "Last year", ACTUAL, dash="dot"))
+    for label, point in (others or {}).items():
+        traces.append(line(times, point, label, model_colour(label), dash="dash"))
+    if tested is not None and len(shown := tested[tested["time"] >= actual.index[0]]):
+        first = shown["time"].min()
+        if first > actual.index[0]:
+            shapes.append(span(actual.index[0], first, "Training"))
+        shapes.append(span(first, actual.index[-1], "Test"))
+        traces.append(_backtest_line(shown))
+    shapes.append(span(actual.index[-1], times[-1], "Forecast"))
+    return figure(traces, data.about.time_name, data.target, height, shapes=shapes)
+
+
+def history_line(actual: pd.Series) -> dict[str, Any]:
+    """The actual values. A value with a gap on each side would not show on a line alone."""
+    present = np.pad(actual.notna().to_numpy(), 1)
+    lone = (present[1:-1] & ~present[:-2] & ~present[2:]).any()
+    return line(actual.index, actual, "Actual", **({"mode": "lines+markers", "marker": {"size": 3}} if lone else {}))
+
+
+def fan(times: pd.DatetimeIndex, quantiles: Floats, levels: Sequence[float]) -> list[dict[str, Any]]:
+    """A band for each level, with its bounds in the hover label."""
+    traces, opacity = [], min(0.16, 0.5 / max(len(levels), 1))
+    for level in sorted(set(levels)):
+        low, high = bands(quantiles, [level]).values()
+        traces.append(band(times, low, high, f"{level:g}% band", FORECAST, opacity))
+        for side, bound in (("high", high), ("low", low)):
+            traces.append(line(times, bound, f"{level:g}% {side}", FORECAST, width=0, mode="lines", showlegend=False))
+    return traces
+
+
+def _backtest_line(tested: pd.DataFrame) -> dict[str, Any]:
+    """Each time's latest backtest forecast. It stays off until its name in the legend is clicked."""
+    latest = tested.sort_values(["time", "fold"]).drop_duplicates("time", keep="last")
+    return line(latest["time"], latest["forecast"], "Backtest", FORECAST, width=1, visible="legendonly")

@@ -1,29 +1,101 @@
 """Sample paths for any prediction, matched to its bands."""
 
+from functools import lru_cache
+from statistics import NormalDist
+
 import numpy as np
 
 from ..arrays import Floats
 from .prediction import MEDIAN, SCORES, Prediction, at_scores
 
+MOST_LAGS = 8
+RECENT = 2_000
+"""Residuals further back than this say little about the errors to come."""
 
-def sample_paths(prediction: Prediction, count: int = 1_000, seed: int = 0) -> Floats:
+
+def sample_paths(prediction: Prediction, count: int = 1_000, seed: int = 0, residuals: Floats | None = None) -> Floats:
     """Paths × steps ahead. Each step has the prediction's quantiles.
 
-    How steps move together comes from the model's own paths, if it gave any. Otherwise it comes from how the bands
-    widen: the variance h steps ahead is the sum of the first h squared responses to a shock.
+    Only the order of the paths at each step is simulated, as in a copula. It comes from the model's own paths, if it
+    gave any. Otherwise it comes from how the bands widen: the variance h steps ahead is the sum of the first h squared
+    responses to a shock. Autocorrelation left in the `residuals` (NaN where there is none) is added to either, since
+    flat bands say nothing of it.
     """
-    quantiles, horizon = prediction.quantiles, len(prediction.point)
-    if prediction.paths is not None:
-        from scipy.special import ndtri
-
-        ranks = prediction.paths.argsort(axis=0).argsort(axis=0)
-        scores = ndtri((ranks + 0.5) / len(ranks))
-    else:
-        variance = np.maximum.accumulate((quantiles[:, MEDIAN + 2] - quantiles[:, MEDIAN - 2]) ** 2)
-        response = np.sqrt(np.diff(variance, prepend=0))
-        if response[0] == 0:
-            response[0] = response.max() or 1.0
+    horizon, errors = len(prediction.point), prediction.paths
+    memory = _autoregression(residuals)
+    if errors is None:
         shocks = np.random.default_rng(seed).standard_normal((count, horizon))
-        spectrum = np.fft.rfft(shocks, 2 * horizon) * np.fft.rfft(response, 2 * horizon)
-        scores = np.fft.irfft(spectrum)[:, :horizon] / np.sqrt(np.cumsum(response**2))
-    return at_scores(quantiles, np.clip(scores.T, SCORES[0], SCORES[-1])).T
+        errors = _convolved(shocks, _response(prediction))
+    if len(memory) and horizon > 1:
+        errors = _with_memory(errors - errors.mean(axis=0), memory, seed)
+    scores = np.empty(errors.shape[::-1])
+    np.put_along_axis(scores, errors.T.argsort(axis=1), _even_scores(len(errors))[None], axis=1)
+    return at_scores(prediction.quantiles, scores).T
+
+
+@lru_cache(maxsize=4)
+def _even_scores(count: int) -> Floats:
+    """Normal scores of evenly spaced probabilities, so that no step's bands carry sampling noise."""
+    return np.clip([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)], SCORES[0], SCORES[-1])
+
+
+def _response(prediction: Prediction) -> Floats:
+    """The response of each step to a shock at the first, as the widths of the bands imply it."""
+    quantiles, point = prediction.quantiles, prediction.point
+    # The wider half, since a floor or a cap can flatten the other.
+    middle = quantiles[:, MEDIAN]
+    widths = np.maximum(quantiles[:, MEDIAN + 2] - middle, middle - quantiles[:, MEDIAN - 2])
+    if point.min() > 0 and _narrowing(widths / point) < _narrowing(widths):
+        # Under a multiplicative season the bands breathe with the forecast, which is no sign of lasting shocks.
+        widths = widths / point
+    if not widths.max() > 0:
+        return np.ones(len(widths))
+    variance = np.maximum.accumulate((widths / widths.max()) ** 2)
+    response = np.sqrt(np.diff(variance, prepend=0))
+    response[0] = response[0] or response.max()
+    return np.asarray(response)
+
+
+def _narrowing(widths: Floats) -> float:
+    return float(np.maximum(-np.diff(widths), 0).sum() / (widths.max() or 1))
+
+
+def _convolved(shocks: Floats, response: Floats) -> Floats:
+    steps = shocks.shape[1]
+    return np.fft.irfft(np.fft.rfft(shocks, 2 * steps) * np.fft.rfft(response, 2 * steps))[:, :steps]
+
+
+def _autoregression(residuals: Floats | None) -> Floats:
+    """Yule-Walker coefficients by the Levinson-Durbin recursion, of the order with the least BIC.
+
+    Empty unless errors persist: a fit that has seen both sides of each point leaves negative autocorrelation, which
+    says nothing of its forecasts.
+    """
+    best = np.empty(0)
+    if residuals is None or (count := int(np.isfinite(residuals := residuals[-RECENT:]).sum())) < 12:
+        return best
+    centred = np.nan_to_num(residuals - np.nanmean(residuals))
+    if not np.abs(centred).max() > 0:
+        return best
+    centred /= np.abs(centred).max()
+    lags = range(min(MOST_LAGS, count // 6) + 1)
+    covariance = np.array([centred[lag:] @ centred[: len(centred) - lag] for lag in lags])
+    weights, variance, least = best, covariance[0], np.log(covariance[0])
+    for order in lags[1:]:
+        partial = (covariance[order] - weights @ covariance[order - 1 : 0 : -1]) / variance
+        weights, variance = np.append(weights - partial * weights[::-1], partial), variance * (1 - partial**2)
+        if (criterion := np.log(variance) + order * np.log(count) / count) < least:
+            best, least = weights, criterion
+    return best if best.sum() > 0 else np.empty(0)
+
+
+def _with_memory(errors: Floats, memory: Floats, seed: int) -> Floats:
+    """`errors` passed through an autoregression that is already under way when the forecast starts."""
+    count, horizon = errors.shape
+    lead = int(min(200, 3 / (1 - min(memory.sum(), 0.99))))
+    response = np.zeros(len(memory) + lead + horizon)
+    response[len(memory)] = 1
+    for step in range(len(memory) + 1, len(response)):
+        response[step] = memory[::-1] @ response[step - len(memory) : step]
+    earlier = np.random.default_rng([seed, 1]).standard_normal((count, lead)) * errors[:, 0].std()
+    return _convolved(np.hstack([earlier, errors]), response[len(memory) :])[:, lead:]

@@ -1,0 +1,141 @@
+"""The future values of known-ahead columns under a scenario."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..dataset import About, Dataset
+from ..errors import LagwiseError
+from ..evaluation.backtest import backtest_work
+from ..evaluation.cutting import repeat_lag
+from ..evaluation.plan import Fold, Plan
+from ..running.cache import cached
+from ..running.executor import InProcess
+from ..wording import counted, number
+from .adjusting import moment
+from .settings import Assumption, Scenario
+
+
+def future_times(data: Dataset, horizon: int) -> pd.DatetimeIndex:
+    """The times that a forecast of arranged data covers."""
+    return data.timeline.after(data.frame["time"].iloc[-1], horizon)
+
+
+def under(data: Dataset, scenario: Scenario, horizon: int) -> Dataset:
+    """Arranged data whose `future` holds every known-ahead column at every step of the horizon."""
+    return replace(data, future=future_values(data, scenario, horizon)) if data.columns("known") else data
+
+
+@cached
+def future_values(data: Dataset, scenario: Scenario, horizon: int) -> pd.DataFrame:
+    """`series, time` and each known-ahead column, with a row for each series and step."""
+    times = future_times(data, horizon)
+    index = pd.MultiIndex.from_product([data.names, times], names=["series", "time"])
+    moments = [moment(time, data.timeline) for time in times] if any(a.typed for a in scenario.assumptions) else []
+    columns = {}
+    for column in data.columns("known"):
+        numeric = is_numeric(data, column)
+        past = data.frame[column].astype(float if numeric else object).groupby(data.frame["series"], observed=True)
+        filled = past.ffill().fillna(past.bfill()).to_numpy() if data.frame[column].hasnans else past.obj.to_numpy()
+        given = in_file(data, column, index).to_numpy(filled.dtype).reshape(-1, horizon)
+        each = []
+        for (name, rows), own in zip(data.rows.items(), given, strict=True):
+            assumed = scenario.assumption(column, name)
+            values = _from_source(data, name, filled[rows], own, assumed)
+            if numeric:
+                values = values * (1 + assumed.percent / 100) + assumed.amount
+            for step, key in enumerate(moments if assumed.typed else ()):
+                if key in assumed.typed:
+                    values[step] = _checked(assumed.typed[key], column, numeric)
+            each.append(values)
+        columns[column] = np.concatenate(each)
+    return pd.DataFrame(columns, index).reset_index()
+
+
+def is_numeric(data: Dataset, column: str) -> bool:
+    return bool(pd.api.types.is_numeric_dtype(data.frame[column]))
+
+
+def in_file(data: Dataset, column: str, index: pd.MultiIndex) -> pd.Series:
+    """The file's own future values of a column at each (series, time); NaN where it has none."""
+    if data.future.empty or column not in data.future:
+        return pd.Series(np.nan, index)
+    given = data.future.astype({"series": object}).drop_duplicates(["series", "time"], keep="last")
+    return given.set_index(["series", "time"])[column].reindex(index)
+
+
+def _from_source(data: Dataset, name: str, past: np.ndarray, given: np.ndarray, assumed: Assumption) -> np.ndarray:
+    horizon, numeric = len(given), past.dtype.kind == "f"
+    if assumed.source == "constant":
+        value = past[-1] if assumed.constant is None else _checked(assumed.constant, assumed.column, numeric)
+        return np.full(horizon, value, past.dtype)
+    if assumed.source == "forecast" and numeric:
+        return _forecast_column(data.select(name), assumed.column, horizon).copy()
+    lag = repeat_lag(data, len(past))
+    repeated = past[len(past) - lag + np.arange(horizon) % lag]
+    return np.where(pd.isna(given), repeated, given) if assumed.source == "file" else repeated
+
+
+def _checked(value: float | str, column: str, numeric: bool) -> float | str:
+    try:
+        return float(value) if numeric else str(value)
+    except ValueError:
+        raise LagwiseError(f"'{column}' holds numbers, and a scenario gives it '{value}'. Type a number.") from None
+
+
+@cached
+def _forecast_column(data: Dataset, column: str, horizon: int) -> np.ndarray:
+    frame = data.frame[["series", "time"]].assign(value=data.frame[column].astype(float))
+    alone = Dataset(frame, About(target=column, timeline=data.timeline, arranged=True))
+    plan = Plan.parse({"model": "auto", "folds": [Fold()], "horizon": horizon, "fallback": True})
+    run = InProcess().run(backtest_work(alone, plan))
+    if run.forecasts.empty:
+        raise LagwiseError(f"'{column}' has too few values to forecast. Type its future values, or repeat them.")
+    return np.asarray(run.forecasts["forecast"], float)
+
+
+def assumed_in_words(data: Dataset, scenario: Scenario, column: str, horizon: int) -> str:
+    """Where the first series' future values of a column come from."""
+    name = data.names[0]
+    assumed, times = scenario.assumption(column, name), future_times(data, horizon)
+    typed = sum(moment(time, data.timeline) in assumed.typed for time in times) if assumed.typed else 0
+    if typed == horizon:
+        return "typed or uploaded"
+    repeated = f"repeated from {data.timeline.span(repeat_lag(data, len(data.series(name))))} earlier"
+    given = int(in_file(data, column, pd.MultiIndex.from_product([[name], times])).notna().sum())
+    partly = f"from the file for {counted(given, 'step')}, then {repeated}"
+    words = [
+        {
+            "file": "from the file" if given == horizon else partly if given else repeated,
+            "repeat": repeated,
+            "forecast": "forecast by Auto" if is_numeric(data, column) else repeated,
+            "constant": f"held at {'its last value' if assumed.constant is None else assumed.constant}",
+        }[assumed.source]
+    ]
+    if assumed.percent:
+        words.append(f"{'up' if assumed.percent > 0 else 'down'} {number(abs(assumed.percent))}%")
+    if assumed.amount:
+        words.append(f"{'plus' if assumed.amount > 0 else 'minus'} {number(abs(assumed.amount))}")
+    if typed:
+        words.append(f"with {counted(typed, 'value')} typed or uploaded")
+    return ", ".join(words)
+
+
+def out_of_range(data: Dataset) -> list[str]:
+    """A note for each known-ahead column whose future, in data `under` a scenario, leaves what training saw."""
+    notes = []
+    for column in data.columns("known"):
+        past, future = data.frame[column].dropna(), data.future[column].dropna()
+        if not is_numeric(data, column):
+            if len(unseen := future[~future.isin(past)]):
+                notes.append(f"'{column}' takes the value '{unseen.iloc[0]}', which training never saw.")
+        elif len(past):
+            low, high = float(past.min()), float(past.max())
+            if len(outside := future[(future < low) | (future > high)]):
+                furthest = outside.iloc[int(np.argmax(np.maximum(low - outside, outside - high)))]
+                notes.append(
+                    f"'{column}' reaches {number(furthest)}, outside the {number(low)} to {number(high)} seen in "
+                    "training, so the model has to guess at its effect."
+                )
+    return notes

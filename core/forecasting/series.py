@@ -1,0 +1,64 @@
+"""One series' share of a forecast."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Floats
+from ..models.paths import sample_paths
+from ..models.prediction import Prediction
+from ..timeline import Timeline
+from .adjusting import adjusted
+from .settings import Adjustment
+
+PATHS = 2_000
+PATH_CELLS = 4_000_000
+"""A very long horizon gets fewer paths, to keep within this many numbers."""
+
+
+@dataclass(frozen=True, eq=False)
+class SeriesForecast:
+    """The history, the model's own forecast and the adjusted one."""
+
+    name: str
+    timeline: Timeline
+    actual: pd.Series
+    times: pd.DatetimeIndex
+    own: Floats
+    own_quantiles: Floats
+    adjustments: Sequence[Adjustment]
+    detail: Mapping[str, Any]
+    """The series' entry in `Run.details`; empty if none was kept."""
+
+    @cached_property
+    def point(self) -> Floats:
+        return adjusted(self.own, self.times, self.adjustments)
+
+    @cached_property
+    def quantiles(self) -> Floats:
+        return adjusted(self.own_quantiles.T, self.times, self.adjustments).T
+
+    @cached_property
+    def paths(self) -> Floats:
+        """Seeded sample paths × steps ahead, adjusted."""
+        fitted, residuals = self.detail.get("fitted"), None
+        if fitted is not None:
+            start = self.actual.index.searchsorted(self.detail["times"][0])
+            residuals = self.actual.to_numpy()[start : start + len(fitted)] - fitted
+        prediction = Prediction(self.own, self.own_quantiles, paths=self.detail.get("paths"))
+        count = int(np.clip(PATH_CELLS // len(self.own), 100, PATHS))
+        return adjusted(sample_paths(prediction, count, residuals=residuals), self.times, self.adjustments)
+
+    @cached_property
+    def last_year(self) -> Floats:
+        """The actual value a year before each forecast time, on the same weekday where that matters; else NaN."""
+        by_month = self.timeline.unit in ("month", "quarter", "year")
+        earlier = self.times.tz_localize(None) - (pd.DateOffset(years=1) if by_month else pd.Timedelta(weeks=52))
+        recent = self.actual.tz_localize(None).loc[lambda values: values.index >= earlier[0] - pd.Timedelta(days=31)]
+        if by_month:
+            recent, earlier = recent.to_period("M"), earlier.to_period("M")
+        return np.asarray(recent[~recent.index.duplicated()].reindex(earlier), float)
