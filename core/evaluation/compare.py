@@ -1,53 +1,47 @@
 """The `compare` verb."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-
-import pandas as pd
+from collections.abc import Sequence
 
 from ..dataset import Data, Dataset
-from ..inputs import horizon_of, resolve
+from ..inputs import resolve
 from ..models.contract import Model
-from ..models.registry import MODELS
 from ..recipe import Recipe
 from ..running.executor import Executor, InProcess
 from ..running.tasks import Work
 from .backtest import backtest_work
-from .folds import make_folds
+from .comparison import Comparison
+from .folds import design_of
 from .plan import Plan
 from .run import Run
-from .settings import DEFAULT_MODELS
 
+__all__ = ["Comparison", "compare", "comparison_works", "validation_work", "with_models"]
 
-@dataclass(frozen=True)
-class Comparison:
-    """The backtests of several models on the same folds."""
-
-    runs: Mapping[str, Run]
-
-    @property
-    def leaderboard(self) -> pd.DataFrame:
-        """A row a model, best first."""
-        rows = []
-        for label, run in self.runs.items():
-            scored = run.forecasts.merge(run.fits[["series", "fold", "scale"]])
-            miss = (scored["actual"] - scored["forecast"]).abs()
-            status = "ok" if run.failures.empty else run.failures["failure"].iloc[0]
-            rows.append({"model": label, "mae": miss.mean(), "mase": (miss / scored["scale"]).mean(), "status": status})
-        return pd.DataFrame(rows).sort_values("mase", ignore_index=True)
-
-    @property
-    def recommended(self) -> str:
-        """The label of the model to forecast with."""
-        return str(self.leaderboard["model"].iloc[0])
+_SLOW = ("auto", "linear", "boosting", "arima", "prophet")
+"""The default models that take a while, quickest first. Others go by their complexity."""
 
 
 def validation_work(data: Dataset, recipe: Recipe, model: Model) -> Work[Run]:
     """One model's backtest of arranged data on the recipe's folds."""
-    horizon = horizon_of(data, recipe)
-    folds = make_folds(data.length, horizon, recipe.validation)
-    plan = Plan.of(recipe, model, folds, horizon, gap=recipe.validation.gap, detail=len(data.rows) == 1)
+    design = design_of(data, recipe)
+    plan = Plan.of(recipe, model, design.folds, design.horizon, gap=recipe.validation.gap, detail=len(data.rows) == 1)
     return backtest_work(data, plan)
+
+
+def comparison_works(data: Dataset, recipe: Recipe) -> dict[str, Work[Run]]:
+    """The backtest of each of the recipe's models, by label, with the quick ones first."""
+
+    def cost(model: Model) -> int:
+        return 40 + _SLOW.index(model.name) if model.name in _SLOW else model.abilities.complexity
+
+    models = sorted(recipe.comparing.chosen.values(), key=cost)
+    return {model.label: validation_work(data, recipe, model) for model in models}
+
+
+def with_models(recipe: Recipe, models: Sequence[str | Model] | None) -> Recipe:
+    """The recipe with `models` as its comparison, if any are given. One string may name several, between commas."""
+    if isinstance(models, str):
+        models = [name for name in models.split(",") if name.strip()]
+    return recipe.set("comparing.models", tuple(models)) if models else recipe
 
 
 def compare(
@@ -58,9 +52,9 @@ def compare(
     recipe: Recipe | None = None,
     executor: Executor | None = None,
 ) -> Comparison:
-    """Backtest `models` on the same folds."""
+    """Backtest `models` on the same folds. A model that fails is a row of the leaderboard, with its reason."""
     dataset, recipe = resolve(data, recipe, horizon=horizon)
-    chosen = [MODELS.parse(model) for model in models or recipe.comparing.models or DEFAULT_MODELS]
+    recipe = with_models(recipe, models)
     executor = executor or InProcess()
-    jobs = {model.label: executor.start(validation_work(dataset, recipe, model)) for model in chosen}
-    return Comparison({label: job.result() for label, job in jobs.items()})
+    jobs = {label: executor.start(work) for label, work in comparison_works(dataset, recipe).items()}
+    return Comparison(dataset, recipe, {label: job.result() for label, job in jobs.items()})

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -53,7 +54,22 @@ class Run:
             {name: detail for result in done for name, detail in result["details"].items()},
         )
 
-    @property
+    @classmethod
+    def joined(cls, runs: Sequence["Run"]) -> Self:
+        """One run from several that cover different series or folds."""
+        return cls(
+            pd.concat([run.forecasts for run in runs], ignore_index=True),
+            np.concatenate([run.quantiles for run in runs]),
+            pd.concat([run.fits for run in runs], ignore_index=True),
+            {name: detail for run in runs for name, detail in run.details.items()},
+        )
+
+    @cached_property
+    def successes(self) -> pd.DataFrame:
+        """The rows of `fits` that gave a forecast. Each has one horizon of rows in `forecasts`, in the same order."""
+        return self.fits[self.fits["failure"] == ""]
+
+    @cached_property
     def failures(self) -> pd.DataFrame:
         return self.fits.loc[self.fits["failure"] != "", ["series", "fold", "failure"]]
 

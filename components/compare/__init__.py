@@ -1,0 +1,1 @@
+"""The parts of the Compare page, and those that other pages borrow."""

@@ -1,0 +1,55 @@
+"""A leaderboard, read out."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ..dataset import Dataset
+from ..models.contract import Model
+from ..wording import listed, number, percent
+from .folds import Design
+from .scores import METRICS
+
+BEST = "best"
+TIED = "no clear difference"
+TOO_FEW = "too few folds to tell"
+WORSE = "clearly worse"
+
+
+def model_title(model: Model) -> str:
+    """A model as a page names it: its title, then any changed settings."""
+    return f"{model.title} {model.label.removeprefix(model.name)}".strip()
+
+
+def verdict_in_words(
+    board: pd.DataFrame,
+    models: Mapping[str, Model],
+    recommended: str | None,
+    metric: str,
+    design: Design,
+    data: Dataset,
+) -> str:
+    """Who won and by how much, which rivals the test can tell from the winner, and the model to use."""
+    if recommended is None:
+        return "No model could be scored. Each row gives its reason."
+    best = board.iloc[0]
+
+    def named(verdict: str) -> str:
+        return listed((model_title(models[label]) for label in board.loc[board["verdict"] == verdict, "model"]), most=4)
+
+    lead = f"{named(BEST)} did best by {METRICS[metric][0]}"
+    if len(data.rows) == 1:
+        lead += f", with a typical miss of {number(best['mae'])} in {data.target}"
+    sentences = [lead + (f": {percent(best['gain'])} better than naive." if best["gain"] > 0.0005 else ".")]
+    if worse := named(WORSE):
+        others = (board["verdict"] == WORSE).sum()
+        sentences.append(f"It is clearly better than {'all the rest' if 1 < others == len(board) - 1 else worse}.")
+    if tied := named(TIED):
+        sentences.append(f"There is no clear difference from {tied}.")
+    if unsure := named(TOO_FEW):
+        count = len(design.folds)
+        folds = "One is" if count == 1 else f"{count} are"
+        sentences.append(f"{folds} too few folds to tell whether its lead over {unsure} is more than luck.")
+    if recommended != best["model"]:
+        sentences.append(f"{model_title(models[recommended])} is the simplest of those that come close, so use that.")
+    return " ".join(sentences)
