@@ -65,12 +65,13 @@ class Dataset:
         except (TypeError, ValueError):
             raise LagwiseError(f"'{name}' holds text. Convert it to numbers, or open it with core.read.") from None
         values = np.where(np.isfinite(values), values, np.nan)
-        if np.isnan(values).all():
+        if (missing := np.isnan(values)).all():
             raise LagwiseError(f"'{name}' holds no numbers. Pass a series with at least two values.")
         names = pd.Categorical.from_codes(np.zeros(len(values), np.int8), [name])
         frame = pd.DataFrame({"series": names, "time": series.index, "value": values})
         time_name = str(series.index.name or "time")
-        return cls(frame, About(target=name, time_name=time_name, timeline=infer_timeline(series.index)))
+        timeline = infer_timeline(series.index if missing.sum() > len(values) - 2 else series.index[~missing])
+        return cls(frame, About(target=name, time_name=time_name, timeline=timeline))
 
     @property
     def target(self) -> str:

@@ -10,6 +10,7 @@ from ..arrays import Floats
 from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..models.history import History
+from ..models.prediction import Prediction
 from ..preparation.fitted import Prepared, fit_steps
 from ..wording import listed
 from .plan import Fold, Plan
@@ -29,6 +30,17 @@ class Cut:
     actual: Floats
     """The values at the last `horizon` times of `history.future`; NaN where none was observed."""
     notes: tuple[str, ...]
+
+    @property
+    def times(self) -> pd.DatetimeIndex:
+        return self.history.times
+
+    @property
+    def future(self) -> pd.DatetimeIndex:
+        return self.history.future
+
+    def restore(self, prediction: Prediction) -> Prediction:
+        return self.prepared.restore(prediction)
 
 
 @dataclass
