@@ -1,5 +1,7 @@
 """The `lagwise` command: start the app, or run a verb."""
 
+import argparse
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -7,7 +9,7 @@ from pathlib import Path
 USAGE = """\
 Lagwise: a time-series workbench.
 
-  lagwise [--server.port N ...]    start the app; takes Streamlit's options
+  lagwise [--server.port N ...]    start the app; takes Streamlit's options, and --scheduler for Dask
   lagwise inspect FILE             how the file is read
   lagwise compare FILE             backtest models, and rank them
   lagwise forecast FILE [-o OUT]   forecast, as CSV or in the format of OUT's suffix
@@ -27,6 +29,11 @@ def main() -> None:
     elif arguments and not arguments[0].startswith("-"):
         sys.exit(import_module(f"{_CORE}.command.main").run(arguments))
     else:
+        parser = argparse.ArgumentParser(prog="lagwise", add_help=False, allow_abbrev=False)
+        parser.add_argument("--scheduler")
+        own, arguments = parser.parse_known_args(arguments)
+        if own.scheduler:
+            os.environ["LAGWISE_SCHEDULER"] = own.scheduler
         # The app imports `core` under that name, so this process must not have imported it under another.
         from streamlit.web.cli import main as streamlit
 

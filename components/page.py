@@ -31,13 +31,14 @@ def guarded() -> Iterator[None]:
 
 def show(page: st.Page) -> None:
     """Run a page inside the frame that all pages share."""
-    # A lesson's link is made to be handed round, so it must not open the teacher's work.
-    with_link = page.url_path != "learn"
-    keep_informed(with_link)
     sidebar()
+    with st.sidebar:
+        keep_informed(page.url_path)
+    before = current().receipt
     with guarded():
         page.run()
-    keep_informed(with_link)
+    if current().receipt != before or current().news:
+        keep_informed(page.url_path)
 
 
 def section(draw: Callable[P, None]) -> Callable[P, None]:

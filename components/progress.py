@@ -18,9 +18,20 @@ POLL_SECONDS = 0.2
 
 
 def jobs() -> dict[str, Job[Any]]:
-    """This tab's jobs, by slot. They go on through a page switch, and end when the tab's state is dropped."""
+    """This tab's jobs, by slot. They go on through a page switch, and end when the tab closes."""
     held: dict[str, Job[Any]] = st.session_state.setdefault("jobs", {})
+    _until_disconnected(held)
     return held
+
+
+def _cancel_all(held: dict[str, Job[Any]]) -> None:
+    while held:
+        held.popitem()[1].cancel()
+
+
+@st.cache_resource(scope="session", on_release=_cancel_all, show_spinner=False)
+def _until_disconnected(_held: dict[str, Job[Any]]) -> dict[str, Job[Any]]:
+    return _held
 
 
 def forget(slot: str) -> None:
@@ -34,7 +45,7 @@ def start(slot: str, work: Work[T], priority: Priority = Priority.ASKED) -> Job[
     if old is not None and old.work.key == work.key:
         old.work = work
         return old
-    job = jobs()[slot] = executor().start(work, priority)
+    job = jobs()[slot] = executor(priority).start(work, priority)
     if old is not None:
         old.cancel()
     return job

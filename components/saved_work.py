@@ -13,17 +13,17 @@ from .workspace import Workspace, current
 MOST_LISTED = 20
 
 
-def keep_informed(with_link: bool = True) -> None:
+def keep_informed(page: str = "") -> None:
     """Tell the user any news, and keep the work's id in the address, so that a refresh brings this tab's work back."""
     workspace = current()
     while workspace.news:
         st.toast(plain(workspace.news.pop(0)), icon=":material/info:", duration="long")
-    work = workspace.receipt.id if with_link and workspace.receipt else None
-    if st.query_params.get("work") != work:
-        if work is None:
-            del st.query_params["work"]
-        else:
-            st.query_params["work"] = work
+    if page != "learn":  # A lesson's link is made to be handed round, so it must not open the teacher's work.
+        # Setting `st.query_params` would add a history entry at each page switch, and Back would need two presses.
+        query = f"?work={workspace.receipt.id}" if workspace.receipt else ""
+        address = f"location.pathname + '{query}'"
+        script = f"<script data-page='{page}'>history.replaceState(history.state, '', {address})</script>"
+        st.html(script, unsafe_allow_javascript=True)
 
 
 def sidebar() -> None:

@@ -2,34 +2,50 @@
 
 import os
 from collections.abc import AsyncIterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import cache
 from importlib import import_module
-from threading import Thread
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from core.running.executor import Executor
+    from core.running.tasks import Priority
 
-_running: list["Executor"] = []
+_starting: list[Future["Executor"]] = []
 
 
-def executor() -> "Executor":
-    """The server's workers. With no server, as under AppTest, work runs in this process."""
-    if not _running:
+def executor(priority: "Priority") -> "Executor":
+    """Where work of this priority runs. With no server, as under AppTest, that is this process."""
+    if not _starting:
         from core.running.executor import InProcess
 
-        _running.append(InProcess())
-    return _running[-1]
+        return InProcess()
+    scheduler = os.environ.get("LAGWISE_SCHEDULER")
+    # A first forecast never waits for a cluster.
+    return _cluster(scheduler) if scheduler and priority > 0 else _starting[0].result()
+
+
+@cache
+def _cluster(scheduler: str) -> "Executor":
+    from core.running.cluster import Cluster
+
+    return Cluster(scheduler)
+
+
+def _start_pool() -> "Executor":
+    from core.running.pool import Pool
+
+    return Pool(int(os.environ.get("LAGWISE_WORKERS", "0")), serving=True)
 
 
 @asynccontextmanager
 async def lifespan(app: object) -> AsyncIterator[None]:
-    from core.running.pool import Pool
-
-    with Pool(int(os.environ.get("LAGWISE_WORKERS", "0")), serving=True) as pool:
-        _running.append(pool)
-        Thread(target=import_module, args=("components.page",), daemon=True).start()
+    """Load the engine and start the workers in the background, while the browser loads the page."""
+    with ThreadPoolExecutor(1) as background:
+        _starting.append(background.submit(_start_pool))
+        background.submit(import_module, "components.page")
         try:
             yield
         finally:
-            _running.remove(pool)
+            _starting.pop().result().close()

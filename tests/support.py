@@ -1,9 +1,11 @@
 """Small builders for tests."""
 
+import time
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import psutil
 from streamlit.testing.v1 import AppTest
 
 from components.workspace import Workspace
@@ -51,3 +53,19 @@ def open_page(page, sample=None, content=None, recipe=None):
     app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=300)
     app.session_state["workspace"] = workspace
     return app.switch_page(f"pages/{page}.py").run()
+
+
+def eventually(condition, seconds=90):
+    """Wait until `condition()` holds, and give its value."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value
+
+
+def is_gone(pid):
+    try:
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -1,11 +1,13 @@
 """Running a command's work."""
 
 import argparse
+import os
 import sys
 import time
 from collections.abc import Sequence
 from typing import TypeVar
 
+from ..running.cluster import Cluster
 from ..running.executor import Executor, InProcess
 from ..running.tasks import Work
 
@@ -14,11 +16,17 @@ T = TypeVar("T")
 
 def add_work_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--horizon", type=int, metavar="H", help="steps to look ahead")
+    parser.add_argument(
+        "--scheduler",
+        metavar="ADDRESS",
+        default=os.environ.get("LAGWISE_SCHEDULER"),
+        help="run on this Dask scheduler, such as tcp://127.0.0.1:8786",
+    )
 
 
 def perform(works: Sequence[Work[T]], label: str, options: argparse.Namespace) -> list[T]:
     """Each work's result. On a terminal, work that takes over a second shows its progress."""
-    with _executor(sum(len(work.tasks) for work in works)) as executor:
+    with _executor(sum(len(work.tasks) for work in works), options.scheduler) as executor:
         jobs = [executor.start(work) for work in works]
         began, shown = time.monotonic(), ""
         for job in jobs:
@@ -32,8 +40,10 @@ def perform(works: Sequence[Work[T]], label: str, options: argparse.Namespace) -
         return [job.result() for job in jobs]
 
 
-def _executor(tasks: int) -> Executor:
-    """A worker takes longer to start than most single tasks take to run."""
+def _executor(tasks: int, scheduler: str | None) -> Executor:
+    if scheduler:
+        return Cluster(scheduler)
+    # A worker takes longer to start than most single tasks take to run.
     if tasks == 1:
         return InProcess()
     from ..running.pool import Pool

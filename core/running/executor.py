@@ -1,8 +1,10 @@
 """What every executor does: reuse cached results, share identical tasks, and stop those that nobody waits for."""
 
+import itertools
 import threading
 import weakref
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
 from typing import Generic, Self, TypeVar
@@ -23,6 +25,7 @@ class Call:
     priority: Priority
     outcome: Future[Tables]
     waiting: int = 1
+    pieces: "Job[Tables] | None" = None
 
 
 class Job(Generic[T]):
@@ -53,14 +56,18 @@ class Job(Generic[T]):
             self._outcomes = [outcome if outcome.done() else _finished(CANCELLED) for outcome in self._outcomes]
         self._release()
 
+    def when_done(self, callback: Callable[[], None]) -> None:
+        """Call `callback` once the last task has ended."""
+        left = itertools.count(len(self._outcomes) - 1, -1)
+        for outcome in self._outcomes:
+            outcome.add_done_callback(lambda _: None if next(left) else callback())
+
     def result(self) -> T:
         return self.work.combine([outcome.result() for outcome in self._outcomes])
 
 
 class Executor(ABC):
     """Runs tasks somewhere. A subclass begins and stops calls, and reports each result to `finish`."""
-
-    workers = 1
 
     def __init__(self) -> None:
         self._calls: dict[str, Call] = {}
@@ -82,6 +89,15 @@ class Executor(ABC):
             if not call.outcome.done():
                 call.outcome.set_result(result)
 
+    def lost(self, call: Call, why: str) -> None:
+        """The task hung or killed its worker. Try its series one by one if it has several; otherwise it fails."""
+        with self._lock:
+            if call.task.divisible and len(call.task.data.rows) > 1 and not call.outcome.done():
+                job = call.pieces = self.start(call.task.apart(), call.priority)
+                job.when_done(lambda: self.finish(call, job.result()))
+            else:
+                self.finish(call, {"error": why})
+
     def release(self, calls: list[Call]) -> None:
         """One job fewer waits for each of `calls`."""
         with self._lock:
@@ -92,6 +108,8 @@ class Executor(ABC):
                 self.finish(call, CANCELLED)
         for call in unwanted:
             self._stop(call)
+            if call.pieces is not None:
+                call.pieces.cancel()
 
     def close(self) -> None:  # noqa: B027
         """Stop all work and end any processes."""

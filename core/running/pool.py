@@ -45,7 +45,8 @@ class _Lane:
             self._pid = self._pool.schedule(os.getpid).result()
         return self._pool
 
-    def run(self, call: Call) -> Tables:
+    def run(self, call: Call) -> Tables | str:
+        """The task's result, or why the worker was lost."""
         task: Task = call.task
         try:
             pool = self.ready()
@@ -64,7 +65,7 @@ class _Lane:
         except Exception as error:
             failure = reason(error)
         self.close()
-        return {"error": failure}
+        return failure
 
     def interrupt(self) -> None:
         if self._running is not None:
@@ -88,14 +89,14 @@ class Pool(Executor):
 
     def __init__(self, workers: int | None = None, serving: bool = False) -> None:
         super().__init__()
-        self.workers = workers or min(usable_cores(), 8)
+        workers = workers or min(usable_cores(), 8)
         self._queue: list[Call] = []
         self._changed = threading.Condition()
         self._closed = False
         self._serving = serving
         self._express_ready = threading.Event()
         self._lanes = [_Lane(True, _ENGINE)] if serving else []
-        self._lanes += [_Lane(False, _LIBRARIES if serving else _ENGINE) for _ in range(self.workers)]
+        self._lanes += [_Lane(False, _LIBRARIES if serving else _ENGINE) for _ in range(workers)]
         self._threads = [threading.Thread(target=self._serve, args=(lane,), daemon=True) for lane in self._lanes]
         for thread in self._threads:
             thread.start()
@@ -114,6 +115,8 @@ class Pool(Executor):
         with self._changed:
             self._queue.append(call)
             self._changed.notify_all()
+        if self._closed:
+            self.finish(call, CANCELLED)
 
     def _hurry(self, call: Call) -> None:
         with self._changed:
@@ -134,10 +137,17 @@ class Pool(Executor):
                     lane.ready()
                 self._express_ready.set()
             if (call := self._next(lane)) is not None:
-                self.finish(call, lane.run(call))
+                self._run(lane, call)
                 lane.call = call = None
         self._express_ready.set()
         lane.close()
+
+    def _run(self, lane: _Lane, call: Call) -> None:
+        result = lane.run(call)
+        if isinstance(result, str):
+            self.lost(call, result)
+        else:
+            self.finish(call, result)
 
     def _next(self, lane: _Lane) -> Call | None:
         """The most urgent call that this lane may take, the oldest first; None once the pool is closed."""

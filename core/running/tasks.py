@@ -1,6 +1,7 @@
 """Work, described as data."""
 
 import hashlib
+import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -14,6 +15,7 @@ from ..spec import Spec
 from ..version import VERSION
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 Tables = dict[str, Any]
 """What a task returns: DataFrames, arrays and JSON values by name, and never one of our own classes."""
@@ -36,8 +38,20 @@ class Task:
     function: Callable[[Dataset, str], Tables]
     data: Dataset
     settings: Spec
-    seconds: float = 600
-    """How long a worker may take before the task counts as hung."""
+    divisible: bool = False
+    """Each series can be run alone. If the task hangs or kills its worker, they are, so that one cannot take the
+    others with it; the result is then `{"pieces": {series: result}}`."""
+
+    @property
+    def seconds(self) -> float:
+        """How long a worker may take before the task counts as hung."""
+        return float(os.environ.get("LAGWISE_TASK_SECONDS", "300")) * max(1, len(self.data.frame) / 100_000)
+
+    def apart(self) -> "Work[Tables]":
+        """The same work, a series at a time."""
+        names = self.data.names
+        tasks = [Task(self.function, self.data.select(name), self.settings) for name in names]
+        return Work(tasks, lambda results: {"pieces": dict(zip(names, results, strict=True)), "partial": True})
 
     @cached_property
     def key(self) -> str:
@@ -76,6 +90,6 @@ class Work(Generic[T]):
     def key(self) -> tuple[str, ...]:
         return tuple(task.key for task in self.tasks)
 
-    def then(self, step: Callable[[T], Any]) -> "Work[Any]":
+    def then(self, step: Callable[[T], U]) -> "Work[U]":
         """The same tasks, with `step` applied to the answer."""
         return Work(self.tasks, lambda results: step(self.combine(results)))
