@@ -16,6 +16,10 @@ CHROMIUM = os.environ.get("LAGWISE_CHROMIUM") or next(
     filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None
 )
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+IDLE = (
+    "document.querySelector('[data-test-script-state=notRunning]')"
+    " && !document.querySelector('[data-testid=stSkeleton], [data-stale=true]')"
+)
 
 
 @dataclass
@@ -85,8 +89,7 @@ def new_page(browser, width=1280, height=720, **options):
 def settle(page):
     """Wait until the page has stopped running."""
     page.wait_for_timeout(400)
-    page.locator('[data-testid="stApp"][data-test-script-state="notRunning"]').wait_for()
-    page.wait_for_function("!document.querySelector('[data-testid=stSkeleton], [data-stale=true]')")
+    page.wait_for_function(IDLE)
 
 
 def visit(page, title):
