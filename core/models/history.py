@@ -1,9 +1,9 @@
 """All that a model may know about one series at one origin."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,11 @@ from ..features.settings import Events
 from ..timeline import Timeline
 
 MOST_CATEGORIES = 24
+STALE_GROWTH = 1.5
+"""A remembered search is done again once the history is this many times as long."""
+_SEASONS = {"hour": "Hourly season", "day": "Daily season", "week": "Weekly season", "year": "Yearly season"}
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,3 +83,22 @@ class History:
                     columns[f"{name}: {label}"] = (column == label).to_numpy(float)
         varying = {name: values for name, values in columns.items() if np.ptp(values[:length]) > 0}
         return pd.DataFrame(varying, index=pd.RangeIndex(length + self.horizon))
+
+    def season_name(self, period: float) -> str:
+        """The name of a seasonal part: `Weekly season`, `Season of 11 years`."""
+        for cycle, steps in self.timeline.cycles.items():
+            if abs(period / steps - 1) < 0.02:
+                return _SEASONS.get(cycle, f"Season of a {cycle}")
+        return f"Season of {self.timeline.span(round(period))}"
+
+    def remember(self, key: Hashable, search: Callable[[], T]) -> T:
+        """What `search` gave for this `key` at an earlier origin, or else what it gives now.
+
+        A result from a later origin is never used, so inner folds may share their outer history's memo.
+        """
+        origin, length = self.times[-1], len(self.values)
+        kept = self.memo.get(repr(key))
+        if kept is None or kept[0] > origin or length > STALE_GROWTH * kept[1]:
+            kept = self.memo[repr(key)] = (origin, length, search())
+        found: T = kept[2]
+        return found

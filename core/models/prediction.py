@@ -44,6 +44,14 @@ def normal_quantiles(point: Floats, spread: Floats | float) -> Floats:
     return np.asarray(point[:, None] + np.reshape(spread, (-1, 1)) * SCORES)
 
 
+def student_quantiles(point: Floats, spread: Floats | float, freedom: float) -> Floats:
+    """As `normal_quantiles`, for a spread estimated with `freedom` degrees of freedom: wider on a short history."""
+    from scipy.special import stdtrit
+
+    scores = stdtrit(max(freedom, 2), PROBABILITIES)
+    return np.asarray(point[:, None] + np.reshape(spread, (-1, 1)) * (scores - scores[::-1]) / 2)
+
+
 def at_scores(quantiles: Floats, scores: Floats) -> Floats:
     """Each row's quantile function at normal `scores` (the same for all rows, or one row of scores each).
 
