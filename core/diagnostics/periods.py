@@ -11,7 +11,7 @@ from ..wording import number
 from .cycles import find_cycles
 from .profiles import detrended, without_season
 
-FALSE_ALARMS = 0.03
+FALSE_ALARMS = 0.024
 """The chance, shared among the calendar's cycles, that noise is given one of them."""
 MOST_BINS = 5_000
 _ADJECTIVES = {"hour": "hourly", "day": "daily", "week": "weekly", "year": "yearly"}
@@ -32,8 +32,10 @@ def find_periods(values: Floats, timeline: Timeline) -> tuple[float, ...]:
     # Two years of weeks are 104 values, a shade under twice 52.18.
     candidates = [period for period in timeline.cycles.values() if len(values) >= 2 * math.floor(period)]
     found: list[float] = []
-    for period in candidates:
-        if _season_p_value(rest, period, candidates) < FALSE_ALARMS / len(candidates):
+    for place, period in enumerate(candidates, 1):
+        # The shortest cycle, which matters most to a forecast, gets the largest share.
+        allowance = FALSE_ALARMS * 3.0**-place / sum(3.0**-k for k in range(1, len(candidates) + 1))
+        if _season_p_value(rest, period, candidates) < allowance:
             found.append(period)
             rest = without_season(rest, period)
     return tuple(sorted([*found, *find_cycles(rest, whole, found, candidates)]))
@@ -80,10 +82,11 @@ def _season_p_value(values: Floats, period: float, calendar: list[float]) -> flo
     shared = harmonics % inner == 0 if inner else np.zeros(len(harmonics), bool)
     base = np.column_stack([*_memory(changes, bins), _waves(harmonics[shared], bins, count)])
     waves = _waves(harmonics[~shared], bins, count)
-    design = np.column_stack([base, waves, changes])
-    gram = design.T @ design
-    gram[np.diag_indices_from(gram)] *= 1 + 1e-9
-    gram[np.diag_indices_from(gram)] += 1e-9
+    left = changes - base @ np.linalg.solve(_gram(base), base.T @ changes)
+    if left.std() < 1e-6:
+        return 1.0
+    # Ranks see through lopsided noise, such as rainy days, but need many cycles to show a spiky season.
+    gram = _gram(np.column_stack([base, waves, _ranks(left) if count >= 10 * bins else left]))
     # The last row of the Cholesky factor holds what each column adds to the fit, given those before it.
     explained = np.linalg.cholesky(gram)[-1] ** 2
     fixed, tests = base.shape[1], []
@@ -92,10 +95,21 @@ def _season_p_value(values: Floats, period: float, calendar: list[float]) -> flo
             ratio = explained[fixed : fixed + terms].mean() / (explained[fixed + terms :].sum() / freedom)
             tests.append(_f_tail(ratio, terms, freedom))
     if not inner and count >= 4 * bins:
-        left = changes - base @ np.linalg.solve(gram[:fixed, :fixed], gram[:fixed, -1])
         echo = left[bins:] @ left[:-bins] / (left @ left) * count / math.sqrt(count - bins)
         tests.append(4 * NormalDist().cdf(-echo))
     return min(tests, default=1.0) * max(1, len(tests) - 1)
+
+
+def _gram(design: Floats) -> Floats:
+    """XᵀX, nudged so that it can be factored even if the fit is perfect."""
+    gram: Floats = design.T @ design
+    return gram + np.diag(1e-9 * (1 + gram.diagonal()))
+
+
+def _ranks(values: Floats) -> Floats:
+    """Centred ranks, with ties sharing theirs."""
+    _, places, counts = np.unique(values.round(6), return_inverse=True, return_counts=True)
+    return np.asarray((np.cumsum(counts) - counts / 2)[places] / len(values) - 0.5)
 
 
 def _binned(values: Floats, width: float) -> Floats:
@@ -124,7 +138,7 @@ def _memory(changes: Floats, bins: int) -> list[Floats]:
     """What explains a change without a season: a drift, the changes before it and the level that it starts from."""
     count = len(changes)
     columns = [np.ones(count)]
-    lags = min(count // 18, max(1, bins - 2), 8)
+    lags = min(max(count // 18, int(count >= 2.5 * bins)), max(1, bins - 2), 8)
     columns += [np.concatenate([np.zeros(lag), changes[:-lag]]) for lag in range(1, lags + 1)]
     # With few cycles, a pull towards a fitted line would make a random walk's bends look seasonal.
     if count >= 5 * bins:
