@@ -71,7 +71,7 @@ def _season_p_value(values: Floats, period: float, calendar: list[float]) -> flo
     them, and one that changes shape in the autocorrelation a cycle apart: the best counts, with Bonferroni's penalty.
     """
     inner = next((round(period / p) for p in calendar if 1 < period / p <= 7 and (period / p).is_integer()), 0)
-    bins = int(period) if period <= 31 else 4 * inner or 24
+    bins = int(period) if period <= 31 else 4 * inner or (24 if len(values) >= 5 * period else 12)
     levels = _binned(values, period / bins)
     changes = _tamed(np.diff(levels))
     count = len(changes)
@@ -80,7 +80,7 @@ def _season_p_value(values: Floats, period: float, calendar: list[float]) -> flo
     harmonics = np.arange(1, (bins if bins == period else bins - 1) // 2 + 1)
     # A week's every seventh harmonic belongs to the day, and is no evidence for the week.
     shared = harmonics % inner == 0 if inner else np.zeros(len(harmonics), bool)
-    base = np.column_stack([*_memory(changes, bins), _waves(harmonics[shared], bins, count)])
+    base = np.column_stack([*_memory(changes, bins, bins != period), _waves(harmonics[shared], bins, count)])
     waves = _waves(harmonics[~shared], bins, count)
     left = changes - base @ np.linalg.solve(_gram(base), base.T @ changes)
     if left.std() < 1e-6:
@@ -134,11 +134,11 @@ def _tamed(changes: Floats) -> Floats:
     return (centred - centred.mean()) / spread if spread > 1e-9 else np.zeros(len(changes))
 
 
-def _memory(changes: Floats, bins: int) -> list[Floats]:
+def _memory(changes: Floats, bins: int, averaged: bool) -> list[Floats]:
     """What explains a change without a season: a drift, the changes before it and the level that it starts from."""
     count = len(changes)
     columns = [np.ones(count)]
-    lags = min(max(count // 18, int(count >= 2.5 * bins)), max(1, bins - 2), 8)
+    lags = min(max(count // 18, int(averaged or count >= 2.5 * bins)), max(1, bins - 2), 8)
     columns += [np.concatenate([np.zeros(lag), changes[:-lag]]) for lag in range(1, lags + 1)]
     # With few cycles, a pull towards a fitted line would make a random walk's bends look seasonal.
     if count >= 5 * bins:
