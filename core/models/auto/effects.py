@@ -1,0 +1,74 @@
+"""The effects of regressors, holidays and special days, allowing for everything else that moves the series."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats
+from .spectrum import Shapes, even_start, fit_sizes, transformed
+
+HOLIDAYS = "Holidays and events"
+
+
+@dataclass(frozen=True)
+class Term:
+    """One column of the regression, over the history and the horizon."""
+
+    part: str
+    """The name under which its effect is reported."""
+    values: Floats
+    expected: float = 0.0
+    """The coefficient that stands until the data say otherwise."""
+
+
+def regressor_terms(name: str, values: Floats, length: int) -> list[Term]:
+    """A regressor's own column and, given enough distinct values, two bends: demand rises in both heat and cold."""
+    seen = values[:length]
+    distinct = len(np.unique(seen))
+    terms = [Term(name, values - (seen.mean() if distinct > 2 else seen.min()))]
+    if distinct > 20 and length >= 100:
+        low, high = np.quantile(seen, [0.3, 0.7])
+        # A bend is not followed beyond the values seen, where nothing is known of it.
+        inside = np.clip(values, seen.min(), seen.max())
+        terms += [Term(name, np.maximum(low - inside, 0)), Term(name, np.maximum(inside - high, 0))]
+    return terms
+
+
+def fit_effects(values: Floats, terms: Sequence[Term], shapes: Shapes) -> dict[str, Floats]:
+    """Each part's effect, by generalised least squares on the spectrum.
+
+    Each coefficient is shrunk by as much as its evidence warrants (automatic relevance determination: MacKay, 1992),
+    so a useless column does next to no harm.
+    """
+    if not terms:
+        return {}
+    length = len(values)
+    design, expected = np.array([term.values for term in terms]), np.array([term.expected for term in terms])
+    waves, target = transformed(design[:, :length]), transformed(values - expected @ design[:, :length])
+    sizes, found = even_start(shapes), np.zeros(len(terms))
+    for _ in range(3):
+        sizes = fit_sizes(values - (expected + found) @ design[:, :length], shapes, sizes, 25)[0]
+        weighted = waves.conj() * 2 / (sizes @ shapes.spectra)
+        found = _shrunk((weighted @ waves.T).real, (weighted @ target).real)
+    effects: dict[str, Floats] = {}
+    for term, coefficient in zip(terms, expected + found, strict=True):
+        effects[term.part] = effects.get(term.part, 0) + coefficient * term.values
+    return effects
+
+
+def _shrunk(information: Floats, score: Floats) -> Floats:
+    norms = np.sqrt(np.diag(information))
+    norms = np.where(norms > 1e-9 * norms.max(), norms, np.inf)
+    information, score = information / norms / norms[:, None], score / norms
+    variances = score**2 + 1
+    for _ in range(12):
+        posterior = np.linalg.inv(information + np.diag(1 / variances))
+        mean = posterior @ score
+        variances = np.clip(mean**2 / np.maximum(1 - np.diag(posterior) / variances, 1e-6), 0.05, 1e10)
+    return np.asarray(mean / norms)
+
+
+def total(effects: Mapping[str, Floats], size: int) -> Floats:
+    """The sum of `effects`, which may be none."""
+    return sum(effects.values(), np.zeros(size))

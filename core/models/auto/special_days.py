@@ -1,0 +1,99 @@
+"""Days that stand out every year, found in the data, so that holidays count even when no country is named."""
+
+import calendar
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+from dateutil.easter import easter
+
+from ...arrays import Floats, Mask
+
+MOST = 40
+_ORDINALS = ("first", "second", "third", "fourth")
+_AROUND_EASTER = {
+    -48: "Carnival Monday",
+    -47: "Shrove Tuesday",
+    -3: "Maundy Thursday",
+    -2: "Good Friday",
+    -1: "Easter Saturday",
+    0: "Easter Sunday",
+    1: "Easter Monday",
+    39: "Ascension Day",
+    40: "the day after Ascension Day",
+    49: "Whit Sunday",
+    50: "Whit Monday",
+    60: "Corpus Christi",
+}
+
+
+def _rules(days: pd.DatetimeIndex) -> Iterator[tuple[dict[int, str], Floats, float]]:
+    """Each kind of rule: the names of its days, the number of the rule that each day falls under, and the bar to pass."""
+    months = calendar.month_name
+    dates = {100 * month + day: f"{day} {months[month]}" for month in range(1, 13) for day in range(1, 32)}
+    yield dates, np.asarray(100 * days.month + days.day), 3.5
+    for shift, before in ((0, ""), (1, "the day after "), (-1, "the day before "), (2, "two days after ")):
+        moved = days - pd.Timedelta(days=shift)
+        base = np.asarray(100 * moved.month + 10 * moved.weekday)
+        names = {
+            100 * month + 10 * weekday + order: f"{before}the {ordinal} {calendar.day_name[weekday]} of {months[month]}"
+            for month in range(1, 13)
+            for weekday in range(7)
+            for order, ordinal in enumerate((*_ORDINALS, "last"))
+        }
+        week = np.asarray((moved.day - 1) // 7)
+        bar = 4.0 + 0.3 * abs(shift)
+        yield names, np.where(week < 4, base + week, -1), bar
+        yield names, np.where(moved.days_in_month - moved.day < 7, base + 4, -1), bar
+    sundays = np.array([easter(year) for year in range(days[0].year, days[-1].year + 1)], "datetime64[D]")
+    offsets = (days.to_numpy("datetime64[D]") - sundays[days.year - days[0].year]).astype(int)
+    yield {100 + offset: name for offset, name in _AROUND_EASTER.items()}, 100 + offsets, 3.0
+
+
+def find_special_days(days: pd.DatetimeIndex, scores: Floats, working: Floats) -> dict[str, Mask]:
+    """The rules whose days miss the usual value in one direction year after year, strongest first.
+
+    `days` run on past `scores`, which are each day's miss over the typical miss, and NaN where it is unknown.
+    `working` is near 1 on working days and near 0 on days off, when a holiday changes little.
+    """
+    left, known = np.nan_to_num(scores), np.isfinite(scores)
+    length, found = len(scores), {}
+    names, rows, bars = [], [], []
+    for labels, numbers, bar in _rules(days):
+        counts = np.bincount(numbers[:length][known & (numbers[:length] >= 0)])
+        chosen = [number for number in np.flatnonzero(counts >= 2).tolist() if number in labels]
+        names += [labels[number] for number in chosen]
+        rows += [_places(numbers, np.array(chosen, int), len(days) // 365 + 2)]
+        bars += [bar] * len(chosen)
+    if not names:
+        return {}
+    places = np.concatenate(rows)
+    inside = np.minimum(places, length - 1)
+    seen = (places < length) & known[inside]
+    for _ in range(MOST):
+        misses = left[inside]
+        strength = np.maximum(_strength(misses, seen * 1.0), _strength(misses, seen * working[inside])) / bars
+        best = int(strength.argmax())
+        if strength[best] < 1:
+            break
+        found[names[best]] = np.isin(np.arange(len(days)), places[best])
+        left[inside[best][seen[best]]] = 0
+    return found
+
+
+def _places(numbers: Floats, chosen: Floats, width: int) -> Floats:
+    """For each chosen number, the positions that hold it, padded with a position past the end."""
+    order = np.argsort(numbers, kind="stable")
+    slots = np.searchsorted(numbers[order], chosen)[:, None] + np.arange(width)
+    positions = order[np.minimum(slots, len(order) - 1)]
+    return np.where((slots < len(order)) & (numbers[positions] == chosen[:, None]), positions, len(numbers))
+
+
+def _strength(misses: Floats, shape: Floats) -> Floats:
+    """The t-ratio of one effect of this shape, with the largest miss cut to the next: once is not every year."""
+    sizes = np.sort(np.abs(misses) * (shape > 0), axis=1)
+    misses = np.clip(misses, -sizes[:, -2:-1], sizes[:, -2:-1]) * (shape > 0)
+    weight = (shape**2).sum(axis=1) + 1e-9
+    effect = (misses * shape).sum(axis=1) / weight
+    scatter = ((misses - effect[:, None] * shape) ** 2).sum(axis=1)
+    return np.asarray(np.abs(effect) * np.sqrt(weight) / np.sqrt((scatter + 6) / ((shape > 0).sum(axis=1) + 5)))

@@ -1,0 +1,68 @@
+"""Wild values and brief shocks, which must not come back as a season."""
+
+import numpy as np
+import pandas as pd
+
+from ...arrays import Floats, Mask
+
+NORMAL_MAD = 1.4826
+"""Turns a median absolute deviation into the standard deviation of a normal distribution."""
+
+
+def running_median(values: Floats, width: int) -> Floats:
+    """The centred median of `width` values, or of those there are near the ends."""
+    return np.asarray(pd.Series(values).rolling(width | 1, center=True, min_periods=1).median(), float)
+
+
+def usual_values(values: Floats, period: int) -> Floats:
+    """A running median plus the median swing of each season over the nearest cycles."""
+    width = max(period, 9) if period > 12 else max(2 * period, 9) if period < 12 else 13
+    trend = running_median(values, width)
+    if period == 1 or len(values) < 2 * period:
+        return trend
+    season = _slot_medians(values - trend, period)
+    trend = running_median(values - season, width)
+    return trend + _slot_medians(values - trend, period)
+
+
+def _slot_medians(swings: Floats, period: int) -> Floats:
+    table = np.append(swings, np.full(-len(swings) % period, np.nan)).reshape(-1, period)
+    cycles = np.arange(len(table))
+    width = min(7, len(table))
+    near = table[np.clip(cycles - width // 2, 0, len(table) - width)[:, None] + np.arange(width)]
+    ordered, count = np.sort(near, axis=1), np.isfinite(near).sum(axis=1, keepdims=True)
+    low, high = (np.take_along_axis(ordered, middle, 1)[:, 0] for middle in ((count - 1) // 2, count // 2))
+    # Of two middle values the smaller swing is taken: one spike in two cycles is then no season.
+    return np.asarray(np.clip(0, low, high).ravel()[: len(swings)])
+
+
+def without_spikes(values: Floats, period: int, limit: float) -> tuple[Floats, Mask]:
+    """`values` with the usual value wherever one is over `limit` typical misses from it, and where that was.
+
+    A value has to be wild both as a difference and, for positive data, as a ratio. A run of wild values that reaches
+    the end may be a new level and is kept, unless it is a single value twice as far out.
+    """
+    if len(values) < 12:
+        return values, np.zeros(len(values), bool)
+    usual = usual_values(values, period)
+    scores = _scores(values, usual, period)
+    if values.min() > 0:
+        logs = usual_values(np.log(values), period)
+        usual, scores = np.exp(logs), np.minimum(scores, _scores(np.log(values), logs, period))
+    wild = scores > limit
+    # The shoulders of a shock go with it.
+    for _ in range(2):
+        wild |= (scores > limit / 2) & (np.append(wild[1:], False) | np.append(False, wild[:-1]))
+    ending = int(np.argmin(wild[::-1]))
+    if ending > 1 or (ending and scores[-1] < 2 * limit):
+        wild[-ending:] = False
+    return np.where(wild, usual, values), wild
+
+
+def _scores(values: Floats, usual: Floats, period: int) -> Floats:
+    misses = np.abs(values - usual)
+    # Medians fit some values exactly, so the misses alone understate the noise.
+    changes = np.diff(values[period:] - values[:-period] if 1 < period < len(values) - 4 else values)
+    typical = max(np.quantile(misses, 0.8) / 1.28, np.quantile(np.abs(changes), 0.6) / 0.84 / 2)
+    local = pd.Series(misses).rolling(max(25, 2 * period) | 1, center=True, min_periods=1).quantile(0.6).to_numpy()
+    return np.asarray(misses / np.maximum(np.maximum(typical, local / 0.84), 1e-3 * values.std() + 1e-300))

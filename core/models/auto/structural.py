@@ -1,0 +1,129 @@
+"""A bank of structural models, filtered side by side and averaged by their likelihood.
+
+Each is level + drift + damped slope + cycle + season + noise (Harvey, Forecasting, Structural Time Series Models and
+the Kalman Filter, 1989). Variances lie on a grid, so the Kalman gains do not depend on the data and are computed once.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from ...arrays import Floats
+
+LEVEL, DRIFT, SLOPE, CYCLE, SEASON = range(5)
+
+
+class Family(NamedTuple):
+    """One kind of trend. Variances are relative to that of the noise and the level's shocks together."""
+
+    damping: float
+    persistence: float
+    variances: tuple[tuple[float, float, float], ...]
+    """Choices of the drift's prior variance and the variances of the slope's and the cycle's shocks."""
+
+
+FAMILIES = {
+    "a level with no trend": Family(0, 0.5, ((0, 0, 0), (0, 0, 0.5), (0, 0, 3))),
+    "a steady trend": Family(0, 0, ((0.003, 0, 0), (0.1, 0, 0), (10, 0, 0))),
+    "a changing trend": Family(0.98, 0, ((0, 0.0005, 0), (0, 0.02, 0), (10, 0.5, 0))),
+    "a fading trend": Family(0.85, 0, ((0, 0.005, 0), (0, 0.1, 0), (0, 3, 0))),
+    "a trend with momentum": Family(0.5, 0, ((0.01, 0.2, 0), (0.5, 1, 0), (20, 10, 0))),
+    "swings around a trend": Family(0, 0.8, ((0.003, 0, 0.3), (0.2, 0, 2), (20, 0, 20))),
+}
+_LEVEL_SHARES = (0.002, 0.03, 0.15, 0.5, 0.95)
+_SEASONS = ((0, 0), (0.3, 0.0005), (2, 0.001), (2, 0.02), (30, 0.002), (30, 0.04), (300, 0.3))
+"""The season's prior variance and that of its shocks. The first choice is no season."""
+
+
+@dataclass(frozen=True)
+class Bank:
+    """Each family's forecasts from every origin. Those from an origin use no later value, even in the weights."""
+
+    trend: Floats
+    """Families × origins × steps ahead."""
+    season: Floats
+    evidence: Floats
+    """Each family's log marginal likelihood, up to a constant."""
+    seasonal_odds: float
+    """The log odds of a season against none."""
+
+
+def run_bank(values: Floats, period: int, steps: int) -> Bank:
+    """Filter `values` (no gaps) through every model, and forecast `steps` ahead from each time."""
+    length = len(values)
+    moves, gains, variances = _gains(period, 64 * -(-length // 64))
+    states = np.zeros((length, *gains.shape[1:]))
+    errors = np.zeros(variances[:length].shape)
+    states[0, :, LEVEL] = values[0]
+    for time in range(1, length):
+        state = states[time]
+        state[:, :SEASON] = moves @ states[time - 1, :, :SEASON]
+        state[:, SEASON:] = states[time - 1, :, SEASON:]
+        errors[time] = values[time] - state[:, LEVEL] - state[:, CYCLE] - state[:, SEASON + time % period]
+        state += gains[time] * errors[time][:, None]
+    squares = np.cumsum(errors**2 / variances[:length], axis=0) + 1e-20
+    likelihood = -0.5 * (np.arange(length)[:, None, None] * np.log(squares) + np.log(variances[:length]).cumsum(0))
+    weights = np.exp(0.7 * (likelihood - likelihood.max(axis=2, keepdims=True)))
+    mean = (states @ (weights / weights.sum(axis=2, keepdims=True))[..., None])[..., 0].transpose(1, 0, 2)
+    ahead = np.arange(1, steps + 1)
+    damping, persistence = np.array([family[:2] for family in FAMILIES.values()]).T[..., None]
+    loadings = np.broadcast_arrays(1.0, ahead, np.cumsum(damping**ahead, axis=1), persistence**ahead)
+    origins = np.arange(length)[:, None]
+    last = likelihood[-1].reshape(len(FAMILIES), -1, len(_SEASONS) if period > 1 else 1)
+    return Bank(
+        trend=mean[..., :SEASON] @ np.stack(loadings, axis=1),
+        season=mean[:, origins, SEASON + (origins + ahead) % period],
+        evidence=np.logaddexp.reduce(likelihood[-1], axis=1),
+        seasonal_odds=_log_mean(last[..., 1:]) - _log_mean(last[..., 0]) if period > 1 else -np.inf,
+    )
+
+
+def _log_mean(logs: Floats) -> float:
+    return float(np.logaddexp.reduce(logs.ravel()) - np.log(logs.size))
+
+
+@lru_cache(maxsize=8)
+def _gains(period: int, length: int) -> tuple[Floats, Floats, Floats]:
+    """Each family's transition, and the gain (time × family × state × model) and error variance at each time."""
+    seasons = _SEASONS if period > 1 else _SEASONS[:1]
+    grid = [
+        [(share, *trend, *season) for share, trend, season in product(_LEVEL_SHARES, family.variances, seasons)]
+        for family in FAMILIES.values()
+    ]
+    share, drift, slope, cycle, prior, change = np.moveaxis(np.array(grid, float), 2, 0)
+    moves = np.array(
+        [[[1, 1, fade, 0], [0, 1, 0, 0], [0, 0, fade, 0], [0, 0, 0, keep]] for fade, keep, _ in FAMILIES.values()],
+        float,
+    )
+    size, pattern = SEASON + period, _season_covariance(period)[:, :, None]
+    shocks = np.zeros((len(FAMILIES), size, size, share.shape[1]))
+    shocks[:, LEVEL, LEVEL], shocks[:, SLOPE, SLOPE], shocks[:, CYCLE, CYCLE] = share, slope, cycle
+    shocks[:, SEASON:, SEASON:] = pattern * change[:, None, None] * 12 / max(period, 4) / 3
+    spread = np.zeros_like(shocks)
+    spread[:, LEVEL, LEVEL], spread[:, DRIFT, DRIFT] = 1e8, drift
+    spread[:, SLOPE, SLOPE] = slope / (1 - moves[:, SLOPE, SLOPE, None] ** 2)
+    spread[:, CYCLE, CYCLE] = cycle / (1 - moves[:, CYCLE, CYCLE, None] ** 2)
+    spread[:, SEASON:, SEASON:] = pattern * prior[:, None, None]
+    gains, variances = np.empty((length, len(FAMILIES), size, share.shape[1])), np.empty((length, *share.shape))
+    for time in range(length):
+        slot = SEASON + time % period
+        shared = spread[:, LEVEL] + spread[:, CYCLE] + spread[:, slot]
+        variances[time] = shared[:, LEVEL] + shared[:, CYCLE] + shared[:, slot] + 1 - share
+        gains[time] = shared / variances[time][:, None]
+        spread -= gains[time][:, :, None] * shared[:, None]
+        rows = spread[:, :SEASON]
+        rows[:] = (moves @ rows.reshape(len(moves), SEASON, -1)).reshape(rows.shape)
+        spread[:, :, :SEASON] = moves[:, None] @ spread[:, :, :SEASON]
+        spread += shocks
+    variances[0] = 1  # The first value only sets the level.
+    return moves, gains, variances
+
+
+def _season_covariance(period: int) -> Floats:
+    """Seasons sum to zero, and neighbouring ones are somewhat alike: slow harmonics get more of the variance."""
+    harmonics, slots = np.arange(1, period // 2 + 1), np.arange(period)
+    waves = np.cos(2 * np.pi * (slots[:, None] - slots)[..., None] * harmonics / period)
+    return np.asarray(waves @ (harmonics**-1.0 / np.sum(harmonics**-1.0)))
