@@ -1,0 +1,1 @@
+"""The catalogue of features, one file a family."""

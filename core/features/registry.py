@@ -1,0 +1,36 @@
+"""Every kind of feature, one line each."""
+
+from typing import Annotated
+
+from pydantic import BeforeValidator, SerializeAsAny
+
+from ..spec import Registry
+from .contract import Feature
+from .kinds import calendar, columns, history, holidays, lags, windows
+
+FEATURES: Registry[Feature] = Registry(
+    "feature",
+    [
+        calendar.Calendar,
+        calendar.Fourier,
+        calendar.Kernel,
+        columns.Interaction,
+        holidays.Holidays,
+        holidays.EventDistance,
+        lags.Lags,
+        lags.SeasonalLags,
+        lags.NestedLags,
+        lags.LagPair,
+        lags.YearBefore,
+        windows.Rolling,
+        windows.Tiled,
+        windows.Expanding,
+        windows.SeasonalWindow,
+        windows.Weighted,
+        windows.SeasonalProfile,
+        history.LifeSoFar,
+        columns.PastColumns,
+        columns.KnownColumns,
+    ],
+)
+AnyFeature = Annotated[SerializeAsAny[Feature], BeforeValidator(FEATURES.parse), FEATURES]

@@ -1,0 +1,72 @@
+"""A good set of features for a step, a horizon and a length of history. It looks at no value, so it cannot leak."""
+
+from .clock import Part
+from .contract import Feature, whole_steps
+from .kinds.calendar import Calendar, Fourier
+from .kinds.columns import Interaction, KnownColumns, PastColumns
+from .kinds.holidays import Holidays
+from .kinds.lags import Lags, SeasonalLags
+from .kinds.windows import Rolling, SeasonalProfile
+from .stack import Stack
+
+MOST_PAST_COLUMNS = 30
+
+
+def suggested(stack: Stack, horizon: int) -> tuple[Feature, ...]:
+    """The default features. A short history gets fewer, since each costs rows to fit."""
+    length, main = stack.clock.seen, main_period(stack)
+    rows = int(len(stack.values) * length / len(stack.clock.times))
+    features = _calendar(stack)
+    if stack.clock.events.chosen:
+        features += [Holidays(), *([Holidays(each=False)] if stack.timeline.seconds <= 86_400 else [])]
+    features.append(Lags(lags=(1, 2, 3)[: 1 + (rows >= 24) + (rows >= 100)]))
+    periods = [steps for period in stack.periods if (steps := whole_steps(stack, period)) and steps <= main]
+    for period in periods:
+        if length >= 3 * period:
+            cycles = min(4, length // period - 1)
+            widths = sorted({1, 3, max(1, periods[0] // 2)}) if period == main and rows >= 100 else [1]
+            features.append(SeasonalProfile(period=period, cycles=cycles, widths=tuple(widths)))
+        if rows >= 200:
+            features.append(SeasonalLags(period=period, cycles=1))
+    base = main if main > 1 else 4
+    spans = {*periods, base, 4 * base, *([max(horizon, 13 * base)] if rows >= 300 else [])}
+    if spans := {span for span in spans if span <= length // 4 or span == main > 1}:
+        features.append(Rolling(widths=tuple(sorted(spans))))
+    if past := stack.columns("past"):
+        most = max(1, min(MOST_PAST_COLUMNS, rows // 10))
+        features.append(PastColumns(names=None if len(past) <= most else tuple(past[:most])))
+    if stack.columns("known") or stack.columns("static"):
+        features.append(KnownColumns())
+    return tuple(features)
+
+
+def main_period(stack: Stack) -> int:
+    """The season that sets the windows, in steps: the longest, though not the year if there is a shorter; or 1."""
+    year = stack.timeline.cycles.get("year", 0)
+    shorter = [period for period in stack.periods if abs(period - year) > 0.01 * year]
+    return whole_steps(stack, max(shorter or stack.periods, default=1)) or 1
+
+
+def _calendar(stack: Stack) -> list[Feature]:
+    timeline = stack.timeline
+    parts: list[Part] = []
+    features: list[Feature] = []
+    time_of_day: Part = "hour" if timeline.seconds >= 3_600 else "minute_of_day"
+    for period in stack.periods:
+        cycle = next((name for name, steps in timeline.cycles.items() if abs(period - steps) <= 0.01 * steps), None)
+        if cycle == "hour":
+            parts.append("minute")
+        elif cycle == "day":
+            parts.append(time_of_day)
+        elif cycle == "week":
+            parts.append("day_of_week")
+            if timeline.seconds < 86_400:
+                parts.append("working_day")
+                features.append(Interaction(part=time_of_day))
+        elif cycle == "year" and timeline.unit in ("month", "quarter"):
+            parts.append("month" if timeline.unit == "month" else "quarter")
+        elif cycle == "year":
+            parts.append("day_of_year")
+        elif period == round(period):
+            features.append(Fourier(period=period, order=min(4, int(period // 2))))
+    return [Calendar(parts=tuple(parts)), *features] if parts else features
