@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Mask
-from ..diagnostics.periods import find_periods
+from ..diagnostics.periods import calendar_cycle, find_periods, period_name
 from ..features.events import event_table
 from ..features.settings import Events
 from ..timeline import Timeline
@@ -17,7 +17,6 @@ from ..timeline import Timeline
 MOST_CATEGORIES = 24
 STALE_GROWTH = 1.5
 """A remembered search is done again once the history is this many times as long."""
-_SEASONS = {"hour": "Hourly season", "day": "Daily season", "week": "Weekly season", "year": "Yearly season"}
 
 T = TypeVar("T")
 
@@ -85,11 +84,9 @@ class History:
         return pd.DataFrame(varying, index=pd.RangeIndex(length + self.horizon))
 
     def season_name(self, period: float) -> str:
-        """The name of a seasonal part: `Weekly season`, `Season of 11 years`."""
-        for cycle, steps in self.timeline.cycles.items():
-            if abs(period / steps - 1) < 0.02:
-                return _SEASONS.get(cycle, f"Season of a {cycle}")
-        return f"Season of {self.timeline.span(round(period))}"
+        """The name of a seasonal part: `Weekly season`, `Season of about 11 years`."""
+        name = period_name(period, self.timeline)
+        return f"{name.capitalize()} season" if calendar_cycle(period, self.timeline) else f"Season of {name}"
 
     def remember(self, key: Hashable, search: Callable[[], T]) -> T:
         """What `search` gave for this `key` at an earlier origin, or else what it gives now.

@@ -1,5 +1,6 @@
 """The ARIMA family: one regression with seasonal ARIMA errors, under each of its usual names."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Annotated, ClassVar
 
@@ -15,7 +16,7 @@ from ..prediction import Prediction
 from .arma import Orders, Regression
 from .harmonics import Harmonics, choose_harmonics, first_harmonics, waves
 from .orders import Given, choose_differences, search
-from .window import LONGEST_NATIVE_PERIOD, Estimate, Statistical, Window, linear_errors
+from .window import LONGEST_NATIVE_PERIOD, MIXED, Estimate, Statistical, Window
 
 LONGEST = 5_000
 
@@ -32,51 +33,48 @@ Differences = Annotated[
 
 
 def fit_arima(
-    window: Window,
-    request: Request,
-    given: Given,
-    period: int = 1,
-    harmonics: Harmonics | None = None,
-    use_regressors: bool = False,
+    window: Window, request: Request, given: Given, period: int = 1, harmonics: Harmonics | None = None
 ) -> Estimate:
     """Choose the orders that are not `given`, once for all folds, and fit them."""
-    history, values, harmonics = window.history, window.values, harmonics or {}
-    regressors = window.regressors if use_regressors else None
-    names = [] if regressors is None else list(regressors.columns)
+    history, values, regressors, harmonics = window.history, window.values, window.regressors, harmonics or {}
     steps = np.arange(window.length + history.horizon, dtype=float)
-    raw = np.empty((len(steps), 0)) if regressors is None else regressors.to_numpy(float)
-    sizes = raw[: window.length].std(axis=0)
     seasons = {history.season_name(own): waves(steps, own, multiples) for own, multiples in harmonics.items()}
-    design = np.hstack([(raw - raw[: window.length].mean(axis=0)) / sizes, *seasons.values()])
-    _check_length(window, given, period, design)
+    design = np.hstack([regressors.standardised, *seasons.values()])
+    lags = sum((order or 0) * (period if name == "seasonal_d" else 1) for name, order in given.items())
+    check_length(window, lags, design)
 
     differences = choose_differences(values, design, period, given)
-    key = ("arima", dict(given), differences, tuple(harmonics), bool(names))
+    key = ("arima", dict(given), differences, tuple(harmonics), tuple(window.removed), bool(regressors.names))
     fit = Regression.fit(values, design, history.remember(key, lambda: search(values, design, differences, given)))
-    orders, (curve, doubt) = fit.process.orders, fit.forecast()
+    orders = fit.process.orders
     sigma, freedom = window.spread_of(fit.errors, fit.rank + len(fit.process.free))
-    spread, deviations = linear_errors(sigma * fit.process.response(history.horizon), request)
+    curve, spread, deviations = fit.outlook(sigma, request)
 
-    slopes, weights = fit.slopes[: len(names)] / sizes, fit.slopes[len(names) :]
-    # A holiday's or a category's effect is counted from its absence, and any other regressor's from its mean.
-    baseline = np.where(np.isin(raw, (0, 1)).all(axis=0), 0, raw[: window.length].mean(axis=0))
-    parts = window.effects(names, (raw - baseline) * slopes)
+    slopes, weights = np.split(fit.slopes, [len(regressors.names)])
+    parts = regressors.parts(slopes)
     for name, columns in seasons.items():
         parts[name], weights = columns @ weights[: columns.shape[1]], weights[columns.shape[1] :]
-    coefficients = fit.process.coefficients | dict(zip(names, window.scale * slopes, strict=True))
+    coefficients = fit.process.coefficients | regressors.coefficients(window.scale * slopes)
     if orders.constant and orders.lost:
         coefficients["Drift"] = window.scale * fit.slopes[-1] / (period if orders.seasonal_d else 1)
     elif orders.constant:
         coefficients["Mean"] = window.shift + window.scale * fit.slopes[-1]
     coefficients["Error standard deviation"] = window.scale * sigma
-    description = _describe(orders, history, [name if name not in seasons else f"the {name.lower()}" for name in parts])
-    spread = np.sqrt(spread**2 + sigma**2 * doubt)
-    return Estimate(curve, spread, freedom, description, coefficients, parts, deviations=deviations)
+    description = _describe(orders, history) + window.allowing_for(parts)
+    return Estimate(
+        curve, spread, freedom, description, coefficients, parts, MIXED if orders.seasonal else "Level", deviations
+    )
 
 
-def _check_length(window: Window, given: Given, period: int, design: Floats) -> None:
-    lags = sum((order or 0) * (period if name == "seasonal_d" else 1) for name, order in given.items())
-    columns = int(np.linalg.matrix_rank(design[: window.length])) if design.shape[1] > window.length / 4 else 0
+def seasonal_waves(window: Window, periods: Sequence[float]) -> Harmonics:
+    """The harmonics of `periods` that the window supports, beside its regressors."""
+    return choose_harmonics(window.values, periods, window.regressors.standardised[: window.length]) if periods else {}
+
+
+def check_length(window: Window, lags: int, design: Floats | None = None) -> None:
+    """Refuse a model whose lags and columns would use up the history."""
+    crowded = design is not None and design.shape[1] + lags + 4 > window.length
+    columns = int(np.linalg.matrix_rank(design[: window.length])) if design is not None and crowded else 0
     if (need := lags + columns + 4) > window.length:
         raise LagwiseError(
             f"These orders and regressors need {counted(need, 'value')}, and there are {window.length:,}. "
@@ -84,21 +82,14 @@ def _check_length(window: Window, given: Given, period: int, design: Floats) -> 
         )
 
 
-def _describe(orders: Orders, history: History, effects: list[str]) -> str:
+def _describe(orders: Orders, history: History) -> str:
     subject = ("value", "change", "change in the change")[orders.d]
     if orders.seasonal_d:
         subject += f", less that of {history.timeline.span(orders.period)} before,"
-    sources = [
-        f"the last {counted(size, noun)}".replace("last 1 ", "last ")
-        for size, noun in ((orders.p, "step"), (orders.q, "surprise"))
-        if size
-    ]
-    if cycles := max(orders.seasonal_p, orders.seasonal_q):
-        sources.append(f"the same point in the last {counted(cycles, 'season')}".replace("last 1 ", "last "))
-    follows = f"follows from {listed(sources)}" if sources else "is treated as fresh noise"
+    sizes = {"step": orders.p, "surprise": orders.q, "season": max(orders.seasonal_p, orders.seasonal_q)}
+    sources = listed(f"the last {noun if size == 1 else counted(size, noun)}" for noun, size in sizes.items() if size)
     drift = " with drift" if orders.constant and orders.lost else ""
-    allowed = f" It allows for {listed(effects)}." if effects else ""
-    return f"{orders}{drift}: each {subject} {follows}.{allowed}"
+    return f"{orders}{drift}: each {subject} {f'follows from {sources}' if sources else 'is treated as fresh noise'}."
 
 
 class _Family(Statistical):
@@ -122,10 +113,11 @@ class _Family(Statistical):
             )
 
     def estimate(self, history: History, request: Request) -> Prediction:
-        window = Window.of(history).latest(LONGEST)
-        return window.prediction(
-            fit_arima(window, request, self.given, use_regressors=self.abilities.regressors), request
-        )
+        window = self._window(history, ())
+        return window.prediction(fit_arima(window, request, self.given), request)
+
+    def _window(self, history: History, periods: Sequence[float]) -> Window:
+        return Window.of(history, periods, self.abilities.regressors).with_waves_in_reach(LONGEST)
 
 
 class _Stationary(_Family):
@@ -180,15 +172,6 @@ class _Integrated(_Family):
     d: Differences = None
     q: MaOrder = None
 
-    def _window(self, history: History) -> Window:
-        return Window.of(history, history.periods).without_slow_seasons(beyond=LONGEST / 2).latest(LONGEST)
-
-    def _harmonics(self, window: Window, periods: tuple[float, ...]) -> Harmonics:
-        if not periods:
-            return {}
-        others = window.regressors.to_numpy(float)[: window.length] if self.abilities.regressors else None
-        return choose_harmonics(window.values, periods, others)
-
 
 class Arima(_Integrated):
     """Models the changes from past changes and surprises, with seasons, known-ahead columns and holidays if there
@@ -212,7 +195,7 @@ class Arima(_Integrated):
     )
 
     def estimate(self, history: History, request: Request) -> Prediction:
-        window, given, notes = self._window(history), dict(self.given), []
+        window, given, notes = self._window(history, history.periods), dict(self.given), []
         period, long = window.period, window.periods[1:]
         asked = bool(self.seasonal_p or self.seasonal_d or self.seasonal_q)
         if window.periods and (period > LONGEST_NATIVE_PERIOD or abs(window.periods[0] - period) > 0.01):
@@ -231,7 +214,7 @@ class Arima(_Integrated):
             notes.append(
                 f"Sine waves (Fourier terms) carry the {seasons}, since seasonal lags that long are slow to fit."
             )
-        estimate = fit_arima(window, request, given, period, self._harmonics(window, long), self.abilities.regressors)
+        estimate = fit_arima(window, request, given, period, seasonal_waves(window, long))
         return window.prediction(estimate, request, *notes)
 
 
@@ -264,13 +247,13 @@ class Harmonic(_Integrated):
     )
 
     def estimate(self, history: History, request: Request) -> Prediction:
-        window = self._window(history)
+        window = self._window(history, history.periods)
         chosen = (
             first_harmonics(window.periods, self.harmonics)
             if self.harmonics
-            else self._harmonics(window, window.periods)
+            else seasonal_waves(window, window.periods)
         )
-        estimate = fit_arima(window, request, self.given, harmonics=chosen, use_regressors=True)
+        estimate = fit_arima(window, request, self.given, harmonics=chosen)
         counts = {f"Waves in the {history.season_name(own).lower()}": len(used) for own, used in chosen.items()}
         notes = () if history.periods else ("No season was found, so there are no sine waves.",)
         return window.prediction(replace(estimate, coefficients={**estimate.coefficients, **counts}), request, *notes)

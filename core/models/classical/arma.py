@@ -11,7 +11,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from ...arrays import Floats
+from ..contract import Request
 from .harmonics import least_squares
+from .window import linear_errors
 
 TINY = 1e-20
 
@@ -29,6 +31,10 @@ class Orders(NamedTuple):
     @property
     def sizes(self) -> tuple[int, int, int, int]:
         return self.p, self.q, self.seasonal_p, self.seasonal_q
+
+    @property
+    def seasonal(self) -> bool:
+        return bool(self.seasonal_p or self.seasonal_d or self.seasonal_q)
 
     @property
     def lost(self) -> int:
@@ -49,7 +55,7 @@ class Orders(NamedTuple):
 
     def __str__(self) -> str:
         seasonal = f"({self.seasonal_p},{self.seasonal_d},{self.seasonal_q})[{self.period}]"
-        return f"ARIMA({self.p},{self.d},{self.q}){seasonal if any(self[3:6]) else ''}"
+        return f"ARIMA({self.p},{self.d},{self.q}){seasonal if self.seasonal else ''}"
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,7 @@ class Process:
 
     orders: Orders
     free: Floats
-    """Its partial autocorrelations, each stretched over the whole line (Jones, 1980): AR, MA, then the seasonal ones."""
+    """Partial autocorrelations, each stretched over the whole line (Jones, 1980): AR, MA, then the seasonal ones."""
 
     @classmethod
     def start(cls, orders: Orders, near: "Process | None" = None) -> Self:
@@ -238,13 +244,30 @@ class Regression:
         errors = np.concatenate([np.full(orders.lost, np.nan), white[:, 0] - white[:, 1:] @ slopes])
         return cls(process, design, values, slopes, covariance, rank, errors)
 
+    def outlook(self, sigma: float, request: Request) -> tuple[Floats, Floats, Floats | None]:
+        """Fitted values then the forecast, its spread, and on request its deviations. Both count the slopes' doubt."""
+        curve, doubt = self.forecast()
+        spread, deviations = linear_errors(sigma * self.process.response(len(doubt)), request)
+        if deviations is not None:
+            draws = np.random.default_rng([request.seed, 1]).standard_normal((len(deviations), len(self.slopes)))
+            strengths, directions = np.linalg.eigh(self.covariance)
+            deviations += (
+                sigma * draws * np.sqrt(np.maximum(strengths, 0)) @ (self._news[1][-len(doubt) :] @ directions).T
+            )
+        return curve, np.sqrt(spread**2 + sigma**2 * doubt), deviations
+
     def forecast(self) -> tuple[Floats, Floats]:
         """Fitted values then the forecast; and the variance, in error variances, that the slopes add to each step."""
+        carried, news = self._news
+        ahead = news[len(self.values) :]
+        return carried + news @ self.slopes, np.maximum(np.sum(ahead @ self.covariance * ahead, axis=1), 0)
+
+    @cached_property
+    def _news(self) -> tuple[Floats, Floats]:
+        """What the process alone expects of the values, and what it does not expect of each regressor."""
         length = len(self.values)
         extended = self.process.extend(np.column_stack([self.values, self.design[:length]]), len(self.design) - length)
-        news = self.design - extended[:, 1:]
-        doubt = np.sum(news[length:] @ self.covariance * news[length:], axis=1)
-        return extended[:, 0] + news @ self.slopes, np.maximum(doubt, 0)
+        return extended[:, 0], self.design - extended[:, 1:]
 
 
 def _polynomial(terms: list[float], lag: int) -> Floats:

@@ -23,12 +23,17 @@ def waves(steps: Floats, period: float, multiples: Sequence[int]) -> Floats:
     return np.round(np.hstack([np.cos(angles), np.sin(angles)]), 12)
 
 
+def holds_a_season(period: float, periods: Sequence[float]) -> bool:
+    """Whether a period is a few whole cycles of another, as the week is of the day."""
+    return any(period % shorter == 0 and shorter < period <= 8 * shorter for shorter in periods)
+
+
 def first_harmonics(periods: Sequence[float], most: int | None = None) -> Harmonics:
     """The first `most` harmonics of each period, less those that a shorter period already has."""
     found: Harmonics = {}
     taken: set[float] = set()
     for period in sorted(periods):
-        nested = any(period % shorter == 0 and period <= 8 * shorter for shorter in found)
+        nested = holds_a_season(period, periods)
         count = min(int(period // 2), most or (MOST_NESTED_HARMONICS if nested else MOST_HARMONICS))
         found[period] = [k for k in range(1, count + 1) if round(k / period, 9) not in taken]
         taken |= {round(k / period, 9) for k in found[period]}

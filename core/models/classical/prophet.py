@@ -12,7 +12,7 @@ from pydantic import Field
 from ...arrays import Floats
 from ...errors import LagwiseError
 from ...timeline.timeline import DAY
-from ...wording import counted, listed, number
+from ...wording import counted, number
 from ..contract import Abilities, Request
 from ..history import History
 from ..prediction import Prediction
@@ -77,12 +77,12 @@ class Prophet(Statistical):
     def estimate(self, history: History, request: Request) -> Prediction:
         if self.season == "multiplicative" and history.values.min() < 0:
             raise LagwiseError("Multiplicative seasons need values of zero or more. Choose additive ones.")
-        window = Window.of(history, _periods(history)).without_slow_seasons(beyond=LONGEST / 2).latest(LONGEST)
+        window = Window.of(history, _periods(history), regressed=True).with_waves_in_reach(LONGEST)
         length, regressors = window.length, window.regressors
         # Prophet reserves some column names, so it gets none of the user's.
-        columns = [f"x{index}" for index in range(regressors.shape[1])]
+        columns = [f"x{index}" for index in range(len(regressors.names))]
         clock, step_days = _clock(window)
-        table = pd.DataFrame(regressors.to_numpy(), columns=columns).assign(ds=clock, **self._limits(window))
+        table = pd.DataFrame(regressors.standardised, columns=columns).assign(ds=clock, **self._limits(window))
         engine = self._engine(window, clock)
         seasons = {history.season_name(period): period for period in window.periods}
         for name, period in seasons.items():
@@ -93,7 +93,7 @@ class Prophet(Statistical):
                 name, cycle or period * (step_days or 1), min(_WAVES.get(name, 10), int(period // 2))
             )
         for column in columns:
-            engine.add_regressor(column)
+            engine.add_regressor(column, standardize=False)
         observed = np.where(window.observed, window.values, np.nan) if window.observed.sum() > 4 else window.values
         engine.fit(table.iloc[:length].assign(y=observed), algorithm="LBFGS", seed=request.seed)
         found = engine.predict(table)
@@ -101,7 +101,9 @@ class Prophet(Statistical):
         trend, curve = found["trend"].to_numpy(), found["yhat"].to_numpy()
         unit = trend if self.season == "multiplicative" else np.ones_like(trend)
         parts = {name: unit * found[name].to_numpy() for name in seasons}
-        parts |= window.effects(list(regressors.columns), unit[:, None] * found[columns].to_numpy())
+        slopes = float(engine.y_scale if self.season == "additive" else 1) * engine.params["beta"].ravel()
+        slopes = slopes[len(slopes) - len(columns) :]
+        parts |= regressors.parts(unit[:, None] * slopes)
         changes = engine.params["delta"].ravel()
         bends = self._bends(engine, table, trend, length, request) * (
             1 + found["multiplicative_terms"].to_numpy()[length:]
@@ -111,22 +113,13 @@ class Prophet(Statistical):
             2 + sum(2 * own["fourier_order"] for own in engine.seasonalities.values()) + len(columns),
         )
         coefficients = {"Last slope": window.scale * (trend[length - 1] - trend[length - 2])}
-        for name, column in zip(regressors.columns, columns, strict=True):
-            coefficients[name] = (
-                (window.scale if self.season == "additive" else 1)
-                * np.ptp(found[column])
-                / np.ptp(table[column])
-                * np.sign(np.cov(found[column], table[column])[0, 1])
-            )
+        coefficients |= regressors.coefficients(slopes * (window.scale if self.season == "additive" else 1))
         bent = (
             np.flatnonzero(np.abs(changes[: len(engine.changepoints)]) > 0.01)
             if self.growth != "flat"
             else np.empty(0, int)
         )
-        effects = listed(f"the {name.lower()}" if name in seasons else name for name in parts)
-        description = (
-            f"Prophet: a {self.growth} trend with {counted(len(bent), 'bend')}{f', plus {effects}' if effects else ''}."
-        )
+        description = f"Prophet: a {self.growth} trend with {counted(len(bent), 'bend')}.{window.allowing_for(parts)}"
         deviations = bends + sigma * shocks(request, history.horizon) if request.detail else None
         estimate = Estimate(
             curve,
@@ -183,7 +176,8 @@ class Prophet(Statistical):
         floor = (0 if low > 0 else low - (high - low) / 20) if self.floor is None else self.floor
         if ceiling <= max(floor, low) or floor >= high:
             raise LagwiseError(
-                f"The history runs from {number(low)} to {number(high)}, outside the floor and the ceiling. Move them or leave them empty."
+                f"The history runs from {number(low)} to {number(high)}, outside the floor and the ceiling. "
+                "Move them or leave them empty."
             )
         return {"cap": (ceiling - window.shift) / window.scale, "floor": (floor - window.shift) / window.scale}
 

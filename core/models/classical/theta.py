@@ -1,5 +1,6 @@
 """The Theta method, in the state-space forms of Fiorucci and others (2016), estimated by statsforecast."""
 
+from functools import cache
 from typing import Literal
 
 import numpy as np
@@ -25,7 +26,7 @@ class Theta(Statistical):
     variant: Literal["standard", "optimised", "dynamic", "dynamic_optimised"] | None = Field(
         None,
         title="Variant",
-        description="Standard keeps half the slope, and optimised fits the share. Dynamic updates the slope at each step.",
+        description="Standard keeps half the slope; optimised fits the share; dynamic updates the slope each step.",
     )
     season: Literal["none", "additive", "multiplicative"] | None = Field(
         None, title="Season", description="A multiplicative season grows with the level."
@@ -40,7 +41,12 @@ class Theta(Statistical):
         length, horizon = window.length, history.horizon
         offsets, ratios = _season(window, self.season != "additive" and window.positive)
         adjusted = (window.values - offsets[:length]) / ratios[:length]
-        found = auto_theta(adjusted, 1, model=_CODES.get(self.variant or ""), nmse=3)
+        fit = cache(lambda code: auto_theta(adjusted, 1, model=code))
+        codes = [_CODES[self.variant]] if self.variant else list(_CODES.values())
+        key = (self.label, window.period)
+        found = fit(
+            history.remember(key, lambda: min(codes, key=lambda code: np.nan_to_num(fit(code)["mse"], nan=np.inf)))
+        )
         alpha, theta = found["par"]["alpha"], found["par"]["theta"]
         # The first values only start the recursion.
         errors = np.append(np.full(min(3, length // 4), np.nan), found["residuals"][min(3, length // 4) :])

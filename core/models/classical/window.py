@@ -1,20 +1,25 @@
 """What the statistical models share: the span that they are fitted on, and the way back to a `Prediction`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import ClassVar, Self
 
 import numpy as np
-import pandas as pd
 
 from ...arrays import Floats, Mask
+from ...diagnostics.decomposition import stl_parts
 from ...wording import listed, number
 from ..contract import Model, Request
 from ..history import History
 from ..prediction import Prediction, normal_quantiles, student_quantiles
 from .harmonics import harmonic_season
+from .regressors import Regressors
 
 PATHS = 1_000
+LONGEST = 2_000
+"""Smoothing has forgotten older values, which would only slow the fit."""
+MIXED = "Level and season"
 LONGEST_NATIVE_PERIOD = 24
 """Past this, a state or a lag for each step of the season is slow and overfits."""
 LONGEST_STL_PERIOD = 12_000
@@ -43,6 +48,7 @@ class Statistical(Model):
         )
 
     def estimate(self, history: History, request: Request) -> Prediction:
+        """Forecast a history that is neither."""
         raise NotImplementedError
 
 
@@ -58,7 +64,7 @@ class Estimate:
     coefficients: Mapping[str, float]
     parts: Mapping[str, Floats] = field(default_factory=dict)
     rest: str = "Level"
-    """The name for what `parts` leave of the curve."""
+    """The name for what `parts` leave of the curve. `MIXED` alone would explain nothing, and is left out."""
     deviations: Floats | None = None
     """Sample paths less the forecast."""
 
@@ -73,6 +79,8 @@ class Window:
     shift: float
     periods: tuple[float, ...]
     """The seasons that are still in `values`."""
+    regressed: bool = False
+    """Whether the model takes regressors."""
     removed: Mapping[str, Floats] = field(default_factory=dict)
     """The other seasons, on the same scale, over the window and the horizon."""
     notes: tuple[str, ...] = ()
@@ -80,20 +88,27 @@ class Window:
     """Removed seasons take some noise with them, which the bands get back."""
 
     @classmethod
-    def of(cls, history: History, periods: Sequence[float] = ()) -> Self:
+    def of(cls, history: History, periods: Sequence[float] = (), regressed: bool = False) -> Self:
         """The whole history."""
         mean, scale = float(history.values.mean()), float(history.values.std()) or 1.0
         # Optimisers step in proportion to the level, so a level that dwarfs the movements is taken off.
         shift = mean if abs(mean) > 1_000 * scale else 0.0
-        return cls(history, (history.values - shift) / scale, scale, shift, tuple(periods))
+        return cls(history, (history.values - shift) / scale, scale, shift, tuple(periods), regressed)
 
     @classmethod
-    def with_one_season(cls, history: History, periods: Sequence[float], longest: int = 2_000) -> Self:
+    def with_one_season(cls, history: History, periods: Sequence[float]) -> Self:
         """For a model that carries one short season at most."""
         window = cls.of(history, periods).without_slow_seasons()
         if len(window.periods) > 1 or window.period > LONGEST_NATIVE_PERIOD:
-            window = window.without_stl_seasons(longest)
-        return window.latest(longest)
+            window = window.without_stl_seasons()
+        return window.latest(LONGEST)
+
+    @classmethod
+    def without_seasons(cls, history: History, cycles: int | None = None, robust: bool = False) -> Self:
+        """For a model that carries none."""
+        return (
+            cls.of(history, history.periods).without_slow_seasons().without_stl_seasons(cycles, robust).latest(LONGEST)
+        )
 
     @property
     def length(self) -> int:
@@ -116,20 +131,15 @@ class Window:
     def observed(self) -> Mask:
         return self.history.observed[self.start :]
 
-    @property
-    def regressors(self) -> pd.DataFrame:
-        """Those of the history's regressors that vary within the window, over it and the horizon."""
-        table = self.history.regressors.iloc[self.start :]
-        return table.loc[:, np.ptp(table.to_numpy()[: self.length], axis=0) > 0]
+    @cached_property
+    def regressors(self) -> Regressors:
+        return Regressors.of(self.history, self.length, self.regressed)
 
-    def effects(self, names: Sequence[str], effects: Floats) -> dict[str, Floats]:
-        """A part for each regressor's column of `effects`; the holidays make one part, and so does a category."""
-        known = [] if self.history.known is None else list(self.history.known.columns)
-        parts: dict[str, Floats] = {}
-        for name, effect in zip(names, effects.T, strict=True):
-            part = name if name in known else next((own for own in known if name.startswith(f"{own}: ")), "Holidays")
-            parts[part] = parts.get(part, 0.0) + effect
-        return parts
+    def allowing_for(self, parts: Iterable[str]) -> str:
+        """A sentence that names some parts, or nothing."""
+        own = set() if self.history.known is None else set(self.history.known.columns)
+        names = listed(name if name in own else f"the {name.lower()}" for name in parts)
+        return f" It allows for {names}." if names else ""
 
     def spread_of(self, errors: Floats, estimated: int) -> tuple[float, int]:
         """The standard deviation of the errors at observed times, and its degrees of freedom."""
@@ -144,6 +154,10 @@ class Window:
         removed = {name: season[skip:] for name, season in self.removed.items()}
         return replace(self, values=self.values[skip:], removed=removed)
 
+    def with_waves_in_reach(self, longest: int) -> Self:
+        """For a model that carries any season that it sees twice in its last `longest` values."""
+        return self.without_slow_seasons(beyond=longest / 2).latest(longest)
+
     def without_slow_seasons(self, beyond: float | None = None) -> Self:
         """Fit sine waves to each period over `beyond` steps; by default, to each that STL would do badly on."""
         year = self.history.timeline.cycles.get("year", 0)
@@ -151,7 +165,7 @@ class Window:
         def slow(period: float) -> bool:
             if beyond is not None:
                 return period > beyond
-            few_cycles = period > LONGEST_NATIVE_PERIOD and period > 0.98 * year > 0
+            few_cycles = 2 * period > self.length or (period > LONGEST_NATIVE_PERIOD and period > 0.98 * year > 0)
             return few_cycles or period > LONGEST_STL_PERIOD or abs(period - round(period)) > 0.01
 
         window = self
@@ -162,27 +176,18 @@ class Window:
             window = window._less({period: season}, "sine waves")
         return window
 
-    def without_stl_seasons(self, longest: int, smoothness: int = 11, robust: bool = False) -> Self:
-        """Take out every season by MSTL (Bandara, Hyndman and Bergmeir, 2021); each repeats its last cycle."""
-        from statsmodels.tsa.seasonal import STL
-
+    def without_stl_seasons(self, cycles: int | None = None, robust: bool = False) -> Self:
+        """Take out every season by STL or MSTL, averaged over `cycles`; each then repeats its last cycle."""
         if not self.periods:
             return self
-        window = self.latest(max(longest, 10 * round(self.periods[-1])))
-        rest, seasons = window.values, {period: np.zeros(window.length) for period in self.periods}
-        for _ in range(min(len(seasons), 2)):
-            for index, period in enumerate(self.periods):
-                steps, span = round(period), (smoothness + 4 * index) | 1
-                jumps = dict.fromkeys(("trend_jump", "low_pass_jump"), steps // 10 + 1)
-                rest = rest + seasons[period]
-                stl = STL(rest, steps, seasonal=span, seasonal_deg=0, robust=robust, **jumps)
-                seasons[period] = np.asarray(stl.fit(inner_iter=2, outer_iter=5 if robust else 0).seasonal)
-                rest = rest - seasons[period]
-        ahead = self.history.horizon
-        seasons = {p: np.append(season, np.resize(season[-round(p) :], ahead)) for p, season in seasons.items()}
+        window = self.latest(max(LONGEST, 10 * round(self.periods[-1])))
+        seasons = {
+            period: np.append(season, np.resize(season[-round(period) :], self.history.horizon))
+            for period, season in stl_parts(window.values, self.periods, robust, cycles).seasons.items()
+        }
         # A season averaged over k cycles takes about 1/k of the noise out of the fit, and adds as much to a forecast.
-        cycles = max(min(window.length / self.periods[-1], 0.7 * span), 2)
-        return replace(window._less(seasons, "STL"), widening=float(np.sqrt((cycles + 1) / (cycles - 1))))
+        averaged = max(min(window.length / self.periods[-1], 0.7 * (cycles or 11)), 2)
+        return replace(window._less(seasons, "STL"), widening=float(np.sqrt((averaged + 1) / (averaged - 1))))
 
     def _less(self, seasons: Mapping[float, Floats], method: str) -> Self:
         named = {self.history.season_name(period): season for period, season in seasons.items()}
@@ -201,7 +206,7 @@ class Window:
         whole = self.shift + self.scale * (estimate.curve + sum(self.removed.values(), np.zeros(1)))
         point, unfitted = whole[self.length :], np.full(self.start, np.nan)
         parts = {}
-        if request.detail:
+        if request.detail and (estimate.parts or self.removed or estimate.rest != MIXED):
             named = {name: self.scale * part for name, part in {**estimate.parts, **self.removed}.items()}
             parts = {estimate.rest: whole - sum(named.values(), np.zeros(1))}
             for name, part in named.items():
@@ -221,16 +226,20 @@ class Window:
         )
 
 
-def shocks(request: Request, horizon: int) -> Floats:
-    """Seeded standard normal draws, paths × steps ahead."""
-    return np.random.default_rng(request.seed).standard_normal((PATHS, horizon))
+def shocks(request: Request, *shape: int) -> Floats:
+    """Seeded standard normal draws, with one more axis in front for the paths."""
+    return np.random.default_rng(request.seed).standard_normal((PATHS, *shape))
 
 
 def linear_errors(response: Floats, request: Request) -> tuple[Floats, Floats | None]:
-    """The spread, and on request the deviations, of a model in which a shock adds `response[j]` j steps later."""
-    spread = np.sqrt(np.cumsum(response**2))
+    """The spread, and on request the deviations, of a model in which a shock adds `response[j]` j steps later.
+
+    Several independent shocks have a column each.
+    """
+    responses = response.reshape(len(response), -1)
+    spread = np.sqrt(np.cumsum(np.sum(responses**2, axis=1)))
     if not request.detail:
         return spread, None
     from scipy.signal import fftconvolve
 
-    return spread, fftconvolve(shocks(request, len(response)), response[None], axes=1)[:, : len(response)]
+    return spread, fftconvolve(shocks(request, *responses.shape), responses[None], axes=1)[:, : len(spread)].sum(axis=2)
