@@ -2,13 +2,14 @@
 
 import time
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..dataset import Dataset
 from ..errors import LagwiseError, reason
 from ..models.classical.baselines import SeasonalNaive
+from ..models.combined.members import Combined
 from ..models.contract import Outcome, Request
 from ..models.prediction import PROBABILITIES, Prediction
 from ..running.tasks import Tables, Task, Work
@@ -17,15 +18,29 @@ from .plan import Plan
 from .run import Recorder, Run
 
 BATCH_ROWS = 20_000
-BATCH_SERIES = 50
+BATCH_SERIES = (6, 50)
+"""The least and the most. Between them a panel makes about `BATCHES` tasks, enough to share among the workers."""
+BATCHES = 16
+
+
+@dataclass(frozen=True, eq=False)
+class _Backtest(Task):
+    searching: float = 0
+    """The time that the user allowed for tuning, which must not count as a hang."""
+
+    @property
+    def seconds(self) -> float:
+        return super().seconds + self.searching
 
 
 def backtest_work(data: Dataset, plan: Plan) -> Work[Run]:
     """The tasks, one for each batch of series, that run `plan` on arranged data."""
-    size = len(data.rows) if plan.model.pools_series else min(BATCH_SERIES, max(1, BATCH_ROWS // data.length))
-    names = data.names
+    names, model = data.names, plan.model
+    searching = 2 * len(plan.folds) * model.search_seconds if isinstance(model, Combined) else 0
+    size = min(int(np.clip(len(names) // BATCHES, *BATCH_SERIES)), max(1, BATCH_ROWS // data.length))
+    size = len(names) if model.pools_series else 1 if searching else size
     batches = [names[start : start + size] for start in range(0, len(names), size)]
-    tasks = [Task(backtest, data.select(batch), plan) for batch in batches]
+    tasks = [_Backtest(backtest, data.select(batch), plan, not model.pools_series, searching) for batch in batches]
     return Work(tasks, lambda results: Run.gather(results, batches, len(plan.folds)))
 
 
@@ -79,8 +94,8 @@ def _finish(cut: Cut, outcome: Outcome, plan: Plan) -> Outcome:
     if isinstance(outcome, str):
         return outcome
     try:
-        prediction = cut.prepared.restore(outcome)
-        _check(prediction, cut.history.horizon)
+        prediction = cut.restore(outcome)
+        _check(prediction, len(cut.future))
     except Exception as error:
         return reason(error)
     prediction = replace(prediction, quantiles=np.sort(prediction.quantiles), notes=(*cut.notes, *prediction.notes))

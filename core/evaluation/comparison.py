@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from ..dataset import Dataset
+from ..errors import LagwiseError
 from ..models.contract import Model
 from ..recipe import Recipe
 from ..wording import counted
 from .checks import untested_seasons
 from .fairness import intermittent, on_same_cases
 from .folds import Design, design_of
+from .residuals import Residuals, residuals_of
 from .run import Run
 from .scores import METRICS, Key, score
 from .significance import diebold_mariano, holm
@@ -78,6 +80,12 @@ class Comparison:
         return (pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()).reindex(
             columns=["model", *keys, *METRICS, "count"]
         )
+
+    def residuals(self, label: str) -> Residuals:
+        """What one model left unexplained. The comparison must be of one series."""
+        if len(self.data.rows) > 1:
+            raise LagwiseError("Residuals are checked a series at a time. Compare data.select(name) instead.")
+        return residuals_of(self.data, self.runs[label])
 
     @cached_property
     def recommended(self) -> str | None:

@@ -39,9 +39,13 @@ class Run:
     @classmethod
     def gather(cls, results: Sequence[Tables], batches: Sequence[Sequence[str]], folds: int) -> Self:
         """One run from those of its batches. A batch that failed whole gives a failure for each of its series."""
-        done = [result for result in results if "error" not in result]
-        rows = [row for result in done for row in result["fits"]]
+        outcomes: list[tuple[Tables, Sequence[str]]] = []
         for result, names in zip(results, batches, strict=True):
+            pieces = result.get("pieces")
+            outcomes += [(piece, [name]) for name, piece in pieces.items()] if pieces else [(result, names)]
+        done = [result for result, _ in outcomes if "error" not in result]
+        rows = [row for result in done for row in result["fits"]]
+        for result, names in outcomes:
             if "error" in result:
                 rows += [_failure(name, fold, result["error"]) for name in names for fold in range(folds)]
         filled = [result for result in done if len(result["forecasts"])]
@@ -113,11 +117,11 @@ class Recorder:
             }
         )
         point, quantiles = prediction.point[last], prediction.quantiles[last]
-        self._kept.append((history.name, fold, history.future[last], cut.actual, point, quantiles))
+        self._kept.append((history.name, fold, cut.future[last], cut.actual, point, quantiles))
         if detail:
             self._details[history.name] = {
-                "times": history.times,
-                "future": history.future,
+                "times": cut.times,
+                "future": cut.future,
                 "fitted": prediction.fitted,
                 "parts": dict(prediction.parts),
                 "paths": None if prediction.paths is None else prediction.paths[:, last],

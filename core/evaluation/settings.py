@@ -1,6 +1,7 @@
 """The choices on the Compare page."""
 
 import datetime
+from collections.abc import Iterable
 from typing import Literal, Self
 
 from pydantic import Field
@@ -67,18 +68,12 @@ class Comparing(Spec):
         models = self.models or [kind() for name in DEFAULT_MODELS for kind in MODELS if kind.name == name]
         return {model.label: model for model in models}
 
+    def holding(self, models: Iterable[Model]) -> Self:
+        """The same comparison, of `models`."""
+        if not (kept := tuple({model.label: model for model in models}.values())):
+            raise LagwiseError("A comparison needs a model. Add another before removing this one.")
+        return self.replace(models=kept)
+
     def adding(self, model: Model | str | dict[str, object]) -> Self:
         """The same comparison with one more model, unless it is there already."""
-        added = MODELS.parse(model)
-        return self.replace(models=tuple((self.chosen | {added.label: added}).values()))
-
-    def without(self, label: str) -> Self:
-        """The same comparison with one model fewer."""
-        rest = tuple(model for name, model in self.chosen.items() if name != label)
-        if not rest:
-            raise LagwiseError("A comparison needs a model. Add another before removing this one.")
-        return self.replace(models=rest)
-
-    def swapping(self, label: str, model: Model) -> Self:
-        """The same comparison with `model` in the place of another."""
-        return self.replace(models=tuple((self.chosen | {label: model}).values()))
+        return self.holding([*self.chosen.values(), MODELS.parse(model)])
