@@ -117,9 +117,7 @@ class Residuals:
         usual = f"8 in 10 residuals lie between {number(low)} and {number(high)}."
         if abs(skew) < max(0.5, 2 * np.sqrt(6 / len(scores))):
             return f"{usual} They fall about evenly on both sides."
-        return (
-            f"{usual} They are lopsided: the large misses are mostly values {'above' if skew > 0 else 'below'} the fit."
-        )
+        return f"{usual} They are lopsided: most large misses lie {'above' if skew > 0 else 'below'} the fit."
 
     @property
     def tails(self) -> str:
