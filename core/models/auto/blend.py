@@ -15,7 +15,7 @@ from ..prediction import SCORES
 from .members import NAMES, Members
 
 NETWORK = Path(__file__).with_name("network.csv")
-YARDSTICKS = 7
+SPREADS = 7
 
 
 @dataclass(frozen=True)
@@ -135,5 +135,11 @@ def respond(outputs: Any, records: Any, forecasts: Any, spreads: Any, scores: An
 
 def blend(evidence: Evidence) -> tuple[Floats, Floats]:
     """The weights (steps × members) and the quantiles."""
-    outputs = np.zeros((len(evidence.features), len(NAMES) + YARDSTICKS + 4))
+    network, inputs = _network(), evidence.features.shape[1]
+    outputs = np.tanh(evidence.features @ network[:, :inputs].T + network[:, inputs]) @ network[:, inputs + 1 :]
     return respond(outputs, evidence.records, evidence.forecasts, evidence.spreads, SCORES)
+
+
+@cache
+def _network() -> Floats:
+    return np.loadtxt(NETWORK, delimiter=",")

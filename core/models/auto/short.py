@@ -12,7 +12,7 @@ from .situation import Answer, Situation
 from .spectrum import LEVEL, shapes_for
 from .spikes import without_spikes
 
-LONGEST = 192
+SHORTEST, LONGEST = 6, 192
 LONGEST_PERIOD = 24
 
 
