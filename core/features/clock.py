@@ -10,6 +10,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..timeline import Timeline
+from ..timeline.clock import clock_seconds, instants
 from .events import Events, covered_days, event_days, event_table
 
 Part = Literal[
@@ -65,7 +66,7 @@ class Clock:
     @cached_property
     def seconds(self) -> Ints:
         """Local seconds since 1970."""
-        return _seconds(self.times.tz_localize(None))
+        return clock_seconds(self.times, self.timeline.offsets)
 
     @cached_property
     def days(self) -> Ints:
@@ -93,10 +94,6 @@ class Clock:
         return np.asarray(np.busday_count(first, last + 1, holidays=closed))
 
 
-def _seconds(times: pd.DatetimeIndex) -> Ints:
-    return np.asarray(times.asi8 // {"s": 1, "ms": 10**3, "us": 10**6, "ns": 10**9}[times.unit])
-
-
 def _decimal_date(clock: Clock) -> Floats:
     days = clock.part("day_of_year") - 1 + clock.seconds % 86_400 / 86_400
     return clock.part("year") + days / (365 + clock.part("leap_year"))
@@ -104,14 +101,12 @@ def _decimal_date(clock: Clock) -> Floats:
 
 def _daylight_saving(clock: Clock) -> Any:
     """Whether the clock is ahead of the earlier of its settings in January and in July of that year."""
-    years, place = np.unique(clock.part("year").astype(int), return_inverse=True)
     if clock.times.tz is None:
-        return np.zeros(len(place))
-    standard = [
-        min(pd.Timestamp(year, month, 15, 12, tz=clock.times.tz).utcoffset().total_seconds() for month in (1, 7))
-        for year in years.tolist()
-    ]
-    return clock.seconds - _seconds(clock.times) > np.array(standard)[place]
+        return np.zeros(len(clock.times))
+    years, place = np.unique(clock.part("year").astype(int), return_inverse=True)
+    probes = pd.DatetimeIndex([f"{year}-{month}-15" for year in years for month in (1, 7)], tz="UTC")
+    offsets = clock_seconds(probes.tz_convert(clock.times.tz), clock.timeline.offsets) - instants(probes)
+    return clock.seconds - instants(clock.times) > offsets.reshape(-1, 2).min(axis=1)[place]
 
 
 def _days_in_period(clock: Clock) -> Ints:

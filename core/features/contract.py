@@ -65,6 +65,11 @@ class Feature(Kind):
 
     family: ClassVar[Family]
 
+    @classmethod
+    def missing_extra(cls) -> str | None:
+        """How to install what this feature needs, if it is not installed."""
+        return None
+
     def columns(self, stack: Stack, style: Style) -> Iterable[Column]:
         """Describe the columns. Nothing here may depend on the target's values; `Column.compute` does the work."""
         raise NotImplementedError

@@ -14,11 +14,11 @@ from ..arrays import Floats, Ints
 from ..errors import LagwiseError
 from ..spec import Spec
 from ..timeline import Timeline
+from ..timeline.timeline import MONTHS
 from ..wording import counted, listed
 from .occasions import OCCASIONS, Occasion
 
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
-_MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _ASIDE = re.compile(r"\s*\((observed|estimated)[^)]*\)")
 
 
@@ -92,10 +92,10 @@ def event_days(times: pd.DatetimeIndex, events: Events) -> dict[str, Ints]:
 
 def covered_days(times: pd.DatetimeIndex, timeline: Timeline, events: Events) -> tuple[Ints, Ints]:
     """The first and the last local day, since 1970, of each step."""
-    local = times.tz_localize(None).to_numpy()
+    local = timeline.clock(times).to_numpy()
     days = local.astype("datetime64[D]").astype(np.int64)
-    if timeline.unit in _MONTHS:
-        months, size = local.astype("datetime64[M]").astype(np.int64), _MONTHS[timeline.unit]
+    if timeline.unit in MONTHS:
+        months, size = local.astype("datetime64[M]").astype(np.int64), MONTHS[timeline.unit]
         edges = months // size * size + np.array([[0], [size * timeline.count]])
         first, following = edges.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
         return first, following - 1

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from ..spec import Registry
 from .contract import Feature
-from .kinds import calendar, columns, history, holidays, lags, windows
+from .kinds import calendar, columns, extracted, history, holidays, lags, windows
 
 FEATURES: Registry[Feature] = Registry(
     "feature",
@@ -29,6 +29,9 @@ FEATURES: Registry[Feature] = Registry(
         windows.Weighted,
         windows.SeasonalProfile,
         history.LifeSoFar,
+        extracted.Traits,
+        extracted.Catch22,
+        extracted.Tsfresh,
         columns.PastColumns,
         columns.KnownColumns,
     ],

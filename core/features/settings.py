@@ -15,6 +15,8 @@ class FeatureSet(Spec):
     """None stands for the suggested set, which follows the step, the horizon and the length of the history."""
     without: tuple[Family, ...] = ()
     """Families that are switched off. Their features keep their settings."""
+    dropped: tuple[str, ...] = ()
+    """Single columns of the table that are left out, by their own name, their encoding's or their source's."""
     gap: int = Field(
         default=0,
         ge=0,

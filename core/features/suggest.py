@@ -1,5 +1,6 @@
 """A good set of features for a step, a horizon and a length of history. It looks at no value, so it cannot leak."""
 
+from ..diagnostics.periods import calendar_cycle
 from .clock import Part
 from .contract import Feature, whole_steps
 from .kinds.calendar import Calendar, Fourier
@@ -42,8 +43,7 @@ def suggested(stack: Stack, horizon: int) -> tuple[Feature, ...]:
 
 def main_period(stack: Stack) -> int:
     """The season that sets the windows, in steps: the longest, though not the year if there is a shorter; or 1."""
-    year = stack.timeline.cycles.get("year", 0)
-    shorter = [period for period in stack.periods if abs(period - year) > 0.01 * year]
+    shorter = [period for period in stack.periods if calendar_cycle(period, stack.timeline) != "year"]
     return whole_steps(stack, max(shorter or stack.periods, default=1)) or 1
 
 
@@ -53,7 +53,7 @@ def _calendar(stack: Stack) -> list[Feature]:
     features: list[Feature] = []
     time_of_day: Part = "hour" if timeline.seconds >= 3_600 else "minute_of_day"
     for period in stack.periods:
-        cycle = next((name for name, steps in timeline.cycles.items() if abs(period - steps) <= 0.01 * steps), None)
+        cycle = calendar_cycle(period, timeline)
         if cycle == "hour":
             parts.append("minute")
         elif cycle == "day":

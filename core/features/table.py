@@ -34,6 +34,8 @@ def columns_of(chosen: FeatureSet, stack: Stack, horizon: int, style: Style) -> 
         if feature.family in chosen.without:
             continue
         for column in feature.columns(stack, style):
+            if {column.name, column.group, column.source}.intersection(chosen.dropped):
+                continue
             name, copy = column.name, 1
             while name in _RESERVED or (name in found and not _same(found[name][1], column)):
                 copy += 1
