@@ -1,7 +1,6 @@
 """What lies behind the leaderboard, a tab a question."""
 
 from functools import partial
-from typing import Literal
 
 import pandas as pd
 import streamlit as st
@@ -75,11 +74,14 @@ def _errors(comparison: Comparison) -> None:
         return
     options = [name for name in METRICS if name not in OF_FITS and comparison.leaderboard[name].notna().any()]
     titled = {"options": options, "format_func": lambda name: METRICS[name][0], "width": 260}
-    metric = view_choice(st.selectbox, "Metric", "compare:metric", "mae", **titled)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        metric = view_choice(st.selectbox, "Metric", "compare:metric", "mae", **titled)
+        ways = {"fold": "Fold", "step": "Step ahead"}
+        by = view_choice(
+            st.segmented_control, "By", "compare:by", "fold", options=list(ways), format_func=ways.get, required=True
+        )
     st.caption(plain(METRICS[metric][1]))
-    keys: tuple[Literal["fold", "step"], ...] = ("fold", "step")
-    for column, by in zip(st.columns(2), keys, strict=True):
-        with column:
-            call = f'core.compare(data).scores("{by}")'
-            show_chart(scores_chart(comparison, metric, by), f"by_{by}", BY[by], call, partial(comparison.scores, by))
+    call = f'core.compare(data).scores("{by}")'
+    show_chart(scores_chart(comparison, metric, by), f"by_{by}", BY[by], call, partial(comparison.scores, by))
+    st.markdown("**Training error beside test error**")
     show_chart(training_chart(comparison), "training", TRAINING, "core.compare(data).leaderboard")

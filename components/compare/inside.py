@@ -75,16 +75,26 @@ def residuals(comparison: Comparison) -> None:
         if left.in_training
         else "This model gives no fitted values, so these are its errors in the test spans."
     )
-    panels = {
-        "residuals": (left.over_time, residual_chart(left), OVER_TIME),
-        "residual_acf": (left.memory, correlogram_chart(left.correlogram, periods=left.periods), MEMORY),
-        "residual_histogram": (left.shape, histogram_chart(left), SHAPE),
-        "residual_qq": (left.tails, qq_chart(left), TAILS),
-    }
-    for column, (key, (words, chart, guide)) in zip([*st.columns(2), *st.columns(2)], panels.items(), strict=True):
-        with column:
-            st.markdown(plain(words))
-            show_chart(chart, key, guide, f"core.compare(data).residuals({label!r})")
+    correlogram = correlogram_chart(left.correlogram, periods=left.periods)
+    rows = (
+        {"time": (left.over_time, residual_chart(left), OVER_TIME), "acf": (left.memory, correlogram, MEMORY)},
+        {"histogram": (left.shape, histogram_chart(left), SHAPE), "qq": (left.tails, qq_chart(left), TAILS)},
+    )
+    for panels in rows:
+        # The words have a row of their own, so that the charts line up whatever their length.
+        for above, below, (name, (words, chart, guide)) in zip(
+            st.columns(2), st.columns(2), panels.items(), strict=True
+        ):
+            above.markdown(plain(words))
+            with below:
+                show_chart(chart, f"residual_{name}", guide, f"core.compare(data).residuals({label!r})")
+            if name == "time" and left.growth > 1 and _could_log(comparison):
+                with above:
+                    action("Try a log scale", partial(current().change, "preparation.log", True), key="compare:log")
+
+
+def _could_log(comparison: Comparison) -> bool:
+    return not comparison.recipe.preparation.log and bool(comparison.data.frame["value"].min() > 0)
 
 
 def _pick(comparison: Comparison) -> str | None:

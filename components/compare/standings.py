@@ -1,6 +1,7 @@
 """The verdict and the leaderboard, filled in as models finish."""
 
-from collections.abc import Mapping
+import itertools
+from collections.abc import Iterator, Mapping
 from functools import partial
 from typing import Any
 
@@ -36,7 +37,7 @@ def standings(workspace: Workspace) -> Comparison:
     # One container whatever it holds, so that what follows keeps its place, and its state, as models finish.
     with st.container():
         if running:
-            _progress(jobs, {label: model_title(comparison.models[label]) for label in running})
+            _progress(jobs, {label: model_title(comparison.models[label]) for label in running}, itertools.count())
         elif runs:
             _verdict(workspace, comparison)
     with st.container():
@@ -45,9 +46,10 @@ def standings(workspace: Workspace) -> Comparison:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _progress(jobs: Mapping[str, Job[Any]], running: Mapping[str, str]) -> None:
+def _progress(jobs: Mapping[str, Job[Any]], running: Mapping[str, str], polls: Iterator[int]) -> None:
     """Only this part is redrawn while models run, so the rest of the page stays usable."""
-    if any(jobs[label].done for label in running):
+    # Never on the first draw, which is part of the page's own: a rerun then would cut the page short.
+    if next(polls) and any(jobs[label].done for label in running):
         st.rerun()
 
     def cancel() -> None:
@@ -88,7 +90,7 @@ def _leaderboard(comparison: Comparison, waiting: Mapping[str, str]) -> None:
     st.caption(plain(" ".join([ranking, comparison.design.summary, *comparison.notes])))
     with st.container(horizontal=True, vertical_alignment="center"):
         full = view_choice(st.toggle, "All metrics", "compare:full", False)
-        download_csv("Leaderboard", lambda: board, "leaderboard", type="tertiary")
+        download_csv("Download the leaderboard", lambda: board, "leaderboard", type="tertiary")
         if again:
             label = "Run the unfinished models again"
             action(label, lambda: forget_run(*again), key="again:compare", type="tertiary", icon=":material/refresh:")

@@ -90,11 +90,16 @@ class Residuals:
         level = f"The residuals centre on zero: their mean, {number(mean)}, is within chance."
         if abs(mean) > 2 * noise:
             level = f"The model runs {number(abs(mean))} too {'low' if mean > 0 else 'high'} on average."
-        first, last = (float(np.abs(half - mean).mean()) for half in np.array_split(self.present, 2))
-        if min(first, last) == 0 or abs(np.log(last / first)) < max(np.log(1.4), 3.2 / np.sqrt(len(self.present))):
+        if self.growth == 1:
             return f"{level} Their size shows no clear change over time."
-        change = f"They are {number(last / first, 2)} times as large in the second half as in the first"
-        return f"{level} {change}{'; a log scale may help' if last > first and self._positive else ''}."
+        return f"{level} They are {number(self.growth, 2)} times as large in the second half as in the first."
+
+    @cached_property
+    def growth(self) -> float:
+        """The residuals' typical size in the second half over that in the first; 1 if the change is small or unsure."""
+        first, last = (float(np.abs(half).mean()) for half in np.array_split(self._standardised, 2))
+        clear = max(np.log(1.4), 3.2 / np.sqrt(len(self.present)))
+        return last / first if min(first, last) > 0 and abs(np.log(last / first)) >= clear else 1.0
 
     @property
     def memory(self) -> str:
@@ -135,10 +140,6 @@ class Residuals:
     @property
     def _standardised(self) -> Floats:
         return np.asarray((self.present - self.present.mean()) / self.present.std())
-
-    @property
-    def _positive(self) -> bool:
-        return bool(self.data.frame["value"].min() > 0)
 
 
 def residuals_of(data: Dataset, run: Run) -> Residuals:

@@ -48,8 +48,7 @@ def verdict_in_words(
         sentences.append(f"There is no clear difference from {tied}.")
     if unsure := named(TOO_FEW):
         count = len(design.folds)
-        folds = "One is" if count == 1 else f"{count} are"
-        sentences.append(f"{folds} too few folds to tell whether its lead over {unsure} is more than luck.")
+        sentences.append(f"With only {count}, there are too few folds to tell whether its lead over {unsure} is luck.")
     if recommended != best["model"]:
         sentences.append(f"{model_title(models[recommended])} is the simplest of those that come close, so use that.")
     return " ".join(sentences)

@@ -43,7 +43,7 @@ def test_a_missed_season_trend_and_growing_spread_are_read_out():
     assert "12 months apart" in left_by("naive", values).memory
     growing = left_by("naive", np.exp((0.01 + 0.01 * NOISE).cumsum()))
     assert "too low" in growing.over_time
-    assert "log scale" in growing.over_time
+    assert "times as large in the second half" in growing.over_time
     assert "above the fit" in growing.shape
     assert "more common" in growing.tails
 
