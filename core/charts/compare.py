@@ -33,7 +33,9 @@ def folds_chart(design: Design, time_name: str) -> go.Figure:
                 "x": (stop - start) / np.timedelta64(1, "ms"),
                 "y": [f"Fold {number + 1}" for number in spans["fold"]],
                 "marker": {"color": faded(SPANS[name], 0.55 if name == "Training" else 0.95)},
-                "hovertext": [f"{name}: {label(a)} to {label(b)}" for a, b in spans[[first, last]].to_numpy()],
+                "hovertext": [
+                    f"{name}: {label(a)} to {label(b)}" for a, b in zip(spans[first], spans[last], strict=True)
+                ],
                 "hoverinfo": "text",
             }
         )

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from components import server
+from components import progress
 from core.evaluation.settings import Validation
 from core.recipe import Recipe
 from core.running.cache import RESULTS
@@ -35,7 +35,8 @@ class Held(InProcess):
 @pytest.fixture
 def held(monkeypatch):
     RESULTS.clear()
-    monkeypatch.setattr(server, "_running", [executor := Held()])
+    executor = Held()
+    monkeypatch.setattr(progress, "executor", lambda priority: executor)
     return executor
 
 
