@@ -2,8 +2,10 @@
 
 import argparse
 import json
+import textwrap
 
-from ..reading.read import load
+from ..reading.describe import facts
+from ..reading.read import examine
 from .opening import add_file_options, open_file
 
 
@@ -14,5 +16,13 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> None:
     sources, recipe = open_file(options)
-    summary = load(sources, recipe.reading).summary()
-    print(json.dumps(summary, indent=2) if options.json else "\n".join(f"{k}: {v}" for k, v in summary.items()))
+    data = examine(sources, recipe.reading).data
+    if options.json:
+        print(json.dumps(data.summary(), indent=2))
+        return
+    roles = {role.capitalize(): ", ".join(data.columns(role)) for role in ("known", "past", "static")}
+    for label, text in (facts(data) | roles).items():
+        if text:
+            print(textwrap.fill(text, 100, initial_indent=f"{label + ':':12}", subsequent_indent=" " * 12))
+    for note in data.notes:
+        print(textwrap.fill(note, 100, initial_indent="- ", subsequent_indent="  "))

@@ -1,0 +1,252 @@
+"""From typed rows to a `Dataset`: series, target, timeline, roles and future rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from ..dataset import OWN_COLUMNS, About, Dataset, Role
+from ..errors import LagwiseError
+from ..timeline import StrayTime, Timeline, from_offsets, gathering_timeline, infer_timeline, is_irregular
+from ..timeline.clock import Offsets
+from ..timeline.infer import period_timeline
+from ..wording import counted, listed
+from .attach import join
+from .keys import choose_merge, codes_of, combined, find_keys, name_series
+from .questions import Question, quoted
+from .records import SKIP, Records
+from .settings import Reading
+from .table import distinct, matching
+from .targets import choose_target, is_row_number
+
+ROWS = "Rows"
+"""The target's name when rows are counted."""
+_MOST_STRAYS = 20
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The columns that say what is forecast. With no target, the rows are counted."""
+
+    target: str | None
+    keys: list[str]
+    note: str = ""
+
+
+def choose(records: Records, reading: Reading) -> Choice:
+    columns, names = records.columns, list(records.columns)
+    target = None if reading.count_rows else _named_target(records, reading.target)
+    if reading.keys is None:
+        others = columns.drop(columns=[name for name in {target, records.spread} if name in names])
+        keys = find_keys(others, _time_codes(records), records.spread is not None)
+    else:
+        keys = list(dict.fromkeys(key for name in reading.keys if (key := matching(name, names, "column")) != target))
+    if target or reading.count_rows:
+        return Choice(target, keys)
+    if records.spread in records.numeric:
+        return Choice(records.spread, keys)
+    if chosen := choose_target(columns[[name for name in records.numeric if name not in keys]]):
+        return Choice(chosen[0], keys, chosen[1])
+    besides = f"; the other columns are {listed(map(quoted, names))}" if names else ""
+    answers = {f"Forecast {name}": {"target": name} for name in records.numeric[:3]}
+    raise Question(
+        f"No column holds numbers to forecast{besides}. Add a numeric column, or count the rows in each step.",
+        answers | {"Count the rows": {"count_rows": True}},
+    )
+
+
+def _named_target(records: Records, wanted: str | None) -> str | None:
+    if wanted is None:
+        return None
+    if wanted in records.found["time"]:
+        raise LagwiseError(f"{quoted(wanted)} is the time. Choose another column as the target.")
+    name = matching(wanted, list(records.columns), "column of values")
+    if name not in records.numeric:
+        choices = f"Choose {listed(map(quoted, records.numeric), last='or')}" if records.numeric else "Count the rows"
+        raise LagwiseError(
+            f"{quoted(name)} holds text, such as {quoted(records.columns[name].dropna().iloc[0])}. {choices}."
+        )
+    return name
+
+
+def _time_codes(records: Records) -> np.ndarray:
+    """Each row's place among the distinct instants."""
+    ticks = records.stamps["clock"].to_numpy().view("i8")
+    if "offset" in records.stamps:
+        ticks = ticks - records.stamps["offset"].to_numpy().astype("i8") * 10**6
+    return np.arange(len(ticks)) if (np.diff(ticks) > 0).all() else np.asarray(pd.factorize(ticks, sort=True)[0])
+
+
+def assemble(records: Records, choice: Choice, reading: Reading, joined: Sequence[tuple[str, Records]] = ()) -> Dataset:
+    if choice.target in records.doubts:
+        raise records.doubts[choice.target]
+    for _ in range(_MOST_STRAYS):
+        times, offsets = _times(records)
+        try:
+            return _assemble(records, times, offsets, choice, reading, joined)
+        except StrayTime as stray:
+            astray = np.asarray(times == stray.time)
+            row = records.stamps["row"].to_numpy()[astray][0]
+            refusal = Question(f"Row {row:,}: {stray}", SKIP)
+            if not reading.skip_bad_times:
+                break
+            records = records.keeping(~astray, f"Left out row {row:,}, whose time is far from all the others.")
+    raise refusal
+
+
+def _times(records: Records) -> tuple[pd.DatetimeIndex, Offsets]:
+    times = pd.DatetimeIndex(records.stamps["clock"].to_numpy())
+    # Nanoseconds are pandas' usual unit, but they reach back only to 1677.
+    if times.min().year > 1678 and times.max().year < 2200:
+        times = pd.DatetimeIndex((times.asi8 * 1_000).view("datetime64[ns]"))
+    if "offset" not in records.stamps:
+        return times, ()
+    if records.zone:
+        utc = times - pd.to_timedelta(records.stamps["offset"].to_numpy(), unit="s").as_unit(times.unit)
+        return utc.tz_localize("UTC").tz_convert(records.zone), ()
+    return from_offsets(times, records.stamps["offset"])
+
+
+def _assemble(
+    records: Records,
+    times: pd.DatetimeIndex,
+    offsets: Offsets,
+    choice: Choice,
+    reading: Reading,
+    joined: Sequence[tuple[str, Records]],
+) -> Dataset:
+    columns, target = records.columns, choice.target or ROWS
+    values = columns[choice.target].to_numpy() if choice.target else np.ones(len(columns))
+    present = ~np.isnan(values)
+    if not present.any():
+        raise LagwiseError(f"{quoted(target)} holds no numbers. Choose another target, or fill in its values.")
+    series, keys, notes = _series(records, choice, present)
+    others = _others(records, choice, reading)
+    frame = pd.DataFrame({"series": series, "time": times, "value": values, **others}, copy=False)
+    dated = times if present.all() else times[present]
+    timeline, irregular = infer_timeline(dated, offsets), is_irregular(dated, offsets)
+    slots = combined([_time_codes(records), series.codes.astype(int) + 1][: 1 + (len(keys) > 0)])
+    if not present.all():
+        slots = pd.factorize(slots[present])[0]
+    repeats = len(slots) - int(slots.max()) - 1
+    merge = reading.merge or ("sum" if choice.target is None else "mean")
+    if reading.merge is None and choice.target and (repeats or irregular):
+        merge = choose_merge(target, columns[present], slots, irregular)
+    if merge == "sum" and (irregular or (repeats and timeline.name in ("day", "second", "minute"))):
+        timeline, irregular = gathering_timeline(dated, offsets), True
+    if reading.step:
+        timeline = _with_step(timeline, reading.step, dated, offsets)
+    if merge == "sum" and (repeats or irregular):
+        notes.append(
+            f"The rows are taken as transactions, and added up for each {timeline.span(1).removeprefix('1 ')}."
+        )
+    elif repeats or irregular:
+        notes.append("Rows in the same step are taken as repeated readings, and averaged.")
+    events: list[str] = []
+    for name, more in joined:
+        frame, flags, note = join(frame, keys, timeline, more, name)
+        events, notes = [*events, *flags], [*notes, note]
+    frame, future, roles, more_notes = _split(frame, reading, events)
+    remarks = [remark for name in (target, *roles) for remark in records.remarks.get(name, ())]
+    remarks = remarks if len(remarks) <= 5 else [*remarks[:4], f"{len(remarks) - 4} more such remarks are not shown."]
+    every = (choice.note, *records.notes, *notes, *remarks, *more_notes)
+    about = About(
+        target=target,
+        time_name=records.time_name,
+        timeline=timeline,
+        roles=roles,
+        merge=merge,
+        irregular=irregular,
+        notes=tuple(filter(None, every)),
+    )
+    return Dataset(frame, about, keys, future)
+
+
+def _series(records: Records, choice: Choice, present: np.ndarray) -> tuple[pd.Categorical, pd.DataFrame, list[str]]:
+    """Each row's series, empty for one with no value at all, and the table of keys."""
+    parts = [codes_of(records.columns[key]) for key in choice.keys]
+    if records.spread:
+        # Two rows of a wide table are two series, even if their labels are the same.
+        slots = combined([_time_codes(records), *parts])
+        repeat = pd.Series(slots).groupby(slots).cumcount().to_numpy()
+        parts += [repeat] if repeat.any() and len(records.found["time"]) == 1 else []
+    if not parts:
+        name = choice.target or ROWS
+        return pd.Categorical.from_codes(np.zeros(len(present), np.int8), [name]), pd.DataFrame(), []
+    codes = combined(parts)
+    keys = name_series(records.columns, choice.keys, codes)
+    series = pd.Categorical.from_codes(codes, keys.index.rename(None))
+    valued = np.bincount(codes, present) > 0
+    told = f", told apart by {listed(map(quoted, choice.keys))}" if choice.keys else ""
+    notes = [f"There are {counted(int(valued.sum()), 'series', 'series')}{told}."] if valued.sum() > 1 else []
+    if not valued.all():
+        notes.append(f"Left out for having no values: {listed(map(quoted, keys.index[~valued]), most=4)}.")
+    return series.set_categories(series.categories[valued]), keys[valued], notes
+
+
+def _others(records: Records, choice: Choice, reading: Reading) -> dict[str, pd.Series]:
+    """The columns that may help a forecast: not the row number, nor a label that never changes."""
+    kept = {}
+    for name, column in records.columns.items():
+        if name == choice.target or name in choice.keys:
+            continue
+        if column.dtype.kind == "f":
+            useful = column.notna().any() and not is_row_number(name, column.to_numpy())
+        else:
+            useful = len(column.cat.categories) > 1 or column.hasnans
+        if useful or name in reading.roles:
+            kept[name] = column
+    return dict(zip(distinct(kept, OWN_COLUMNS), kept.values(), strict=True))
+
+
+def _with_step(found: Timeline, step: str, times: pd.DatetimeIndex, offsets: Offsets) -> Timeline:
+    named = Timeline.named(step)
+    if named.name == found.name:
+        return found
+    timeline = period_timeline(named.replace(offsets=offsets), times.sort_values())
+    timeline.check_length(int(np.ptp(timeline.positions(times))) + 1)
+    return timeline
+
+
+def _split(
+    frame: pd.DataFrame, reading: Reading, events: list[str]
+) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Role], list[str]]:
+    """The history, the rows after its last value, and each other column's role."""
+    codes, ticks = frame["series"].cat.codes.to_numpy(), pd.DatetimeIndex(frame["time"]).asi8
+    if codes.min() < 0 or not ((np.diff(codes) > 0) | ((np.diff(codes) == 0) & (np.diff(ticks) >= 0))).all():
+        order = np.lexsort((ticks, codes))[np.count_nonzero(codes < 0) :]
+        frame, ticks = frame.iloc[order].reset_index(drop=True), ticks[order]
+    ahead = ticks > ticks[frame["value"].notna().to_numpy()].max()
+    future, frame = (frame[ahead], frame[~ahead].reset_index(drop=True)) if ahead.any() else (frame[:0], frame)
+    roles: dict[str, Role] = {}
+    for name in frame.columns[len(OWN_COLUMNS) :]:
+        role = reading.roles.get(name) or ("known" if name in events else _role(frame, future, name))
+        if role != "ignore":
+            roles[name] = role
+    known = [name for name, role in roles.items() if role == "known"]
+    future = future[["series", "time", *known]].dropna(subset=known, how="all").reset_index(drop=True)
+    notes = []
+    if known and len(future):
+        steps = counted(future["time"].nunique(), "later time")
+        notes.append(f"Known ahead, with values for {steps}: {listed(map(quoted, known))}.")
+    elif ahead.any():
+        notes.append(f"Left out {counted(len(np.unique(ticks[ahead])), 'time')} after the last value.")
+    frame = frame if len(roles) == frame.shape[1] - len(OWN_COLUMNS) else frame[[*OWN_COLUMNS, *roles]]
+    return frame, future if known and len(future) else pd.DataFrame(), roles, notes
+
+
+def _role(frame: pd.DataFrame, future: pd.DataFrame, name: str) -> Role:
+    if len(frame["series"].cat.categories) > 1:
+        codes, within = codes_of(frame[name]), np.diff(frame["series"].cat.codes.to_numpy()) == 0
+        if not np.diff(codes)[within].any():
+            return "static"
+    if len(future):
+        # Placeholders for times to come often hold zeros, or a label, where the history holds measures.
+        given = future[name].notna()
+        idle = frame[name].dtype.kind == "f" and (future[name] == 0).all() and (frame[name] == 0).mean() < 0.5
+        # Measures that are published a step or two before the target are not known ahead.
+        reaches = future.loc[given, "time"].nunique() > 2 or frame[name].nunique() <= 2
+        if given[future["time"] == future["time"].min()].mean() > 0.5 and reaches and not idle:
+            return "known"
+    return "past"

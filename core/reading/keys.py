@@ -1,0 +1,113 @@
+"""What it means when rows share a time: several series, transactions or repeated readings."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from .table import distinct
+from .targets import is_measure
+from .words import FLAG, FLOW, IDENTIFIER, LEVEL, TARGETS, says
+
+_MOST_CANDIDATES = 16
+_STRAY_REPEATS = 0.01
+"""The share of rows that may repeat a series and a time, as in the hour that a clock change doubles."""
+
+
+def codes_of(column: pd.Series) -> np.ndarray:
+    """A number for each distinct cell, from 0 in the order met. Empty cells are one more kind."""
+    return np.asarray(pd.factorize(column, use_na_sentinel=False)[0])
+
+
+def combined(codes: Sequence[np.ndarray]) -> np.ndarray:
+    result = codes[0]
+    for more in codes[1:]:
+        result = pd.factorize(result * (more.max() + 1) + more)[0]
+    return result
+
+
+def find_keys(columns: pd.DataFrame, times: np.ndarray, spread: bool) -> list[str]:
+    """The fewest columns that make (key, time) unique, if their values recur on most dates.
+
+    `times` are codes in time order. In a table that was `spread` over columns, each row was a series.
+    """
+    dates = int(times.max()) + 1
+    if len(times) - dates <= _STRAY_REPEATS * len(times):
+        return []
+    codes = {name: codes_of(columns[name]) for name in _candidates(columns, dates)[:_MOST_CANDIDATES]}
+    codes = {name: code for name, code in codes.items() if code.max() > 0 and (spread or _recurs(code, times))}
+
+    def count(names: Sequence[str]) -> int:
+        return int(combined([codes_of(pd.Series(times)), *(codes[name] for name in names)]).max()) + 1
+
+    keys: list[str] = []
+    reached = dates
+    for name in codes:
+        if reached < len(times) and (more := count([*keys, name])) > reached:
+            keys, reached = [*keys, name], more
+    for name in reversed(keys[:-1]):
+        if count(rest := [key for key in keys if key != name]) == reached:
+            keys = rest
+    if not keys or spread:
+        return keys
+    unique = len(times) - reached <= _STRAY_REPEATS * len(times) or reached == _distinct_rows(columns, times)
+    return keys if unique and _recurs(combined([codes[name] for name in keys]), times) else []
+
+
+def _distinct_rows(columns: pd.DataFrame, times: np.ndarray) -> int:
+    return int(combined([times, *(codes_of(column) for _, column in columns.items())]).max()) + 1
+
+
+def _candidates(columns: pd.DataFrame, dates: int) -> list[str]:
+    """Text first, then ids, then other whole numbers with few values; flags last."""
+    ranks = {}
+    for name, column in columns.items():
+        if column.dtype.kind != "f":
+            ranks[name] = 3 if says(FLAG, name) else 0
+        elif not ((values := column.to_numpy()) % 1 > 0).any():
+            if not is_measure(name, values):
+                ranks[name] = 1
+            elif (
+                not any(says(words, name) for words in (*TARGETS, FLOW, LEVEL, FLAG))
+                and column.nunique() <= 1.5 * len(column) / dates
+            ):
+                ranks[name] = 2
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _recurs(codes: np.ndarray, times: np.ndarray) -> bool:
+    """Whether each value is there on most dates from its first to its last, and lasts."""
+    seen = pd.DataFrame({"code": codes, "time": times}).drop_duplicates().groupby("code")["time"]
+    counts, spans = seen.size(), seen.max() - seen.min() + 1
+    return bool(counts.sum() > 0.5 * spans.sum() and counts.mean() >= min(3, 0.75 * (times.max() + 1)))
+
+
+def name_series(columns: pd.DataFrame, keys: list[str], codes: np.ndarray) -> pd.DataFrame:
+    """The keys as text, one row for each series in the order of `codes`, indexed by the series' names."""
+    first = columns[keys].iloc[np.unique(codes, return_index=True)[1]]
+    table = pd.DataFrame({key: [_label(cell) for cell in first[key]] for key in keys}, index=range(len(first)))
+    names = [" / ".join(filter(None, cells)) or "(blank)" for cells in table.to_numpy().tolist()] or ["Row"] * len(
+        first
+    )
+    if len(keys) == 1 and columns[keys[0]].dtype.kind == "f":
+        names = [f"{keys[0]} {name}" for name in names]
+    return table.set_axis(pd.Index(distinct(names), name="series"))
+
+
+def _label(cell: object) -> str:
+    return "" if pd.isna(cell) else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
+
+
+def choose_merge(target: str, columns: pd.DataFrame, slots: np.ndarray, irregular: bool) -> Literal["sum", "mean"]:
+    """Transactions are summed and readings averaged. `slots` are codes for each row's series and time."""
+    repeats = len(slots) - int(slots.max()) - 1
+    if not irregular and (repeats <= 0.02 * len(slots) or _distinct_rows(columns, slots) == len(slots) - repeats):
+        return "mean"
+    if says(FLOW, target) != says(LEVEL, target) and not says(TARGETS[1], target):
+        return "sum" if says(FLOW, target) else "mean"
+    receipts = any(says(IDENTIFIER, name) and columns[name].nunique() > len(columns) / 10 for name in columns)
+    if says(FLOW, target) or (receipts and "close" not in target.lower()):
+        return "sum"
+    counts = np.bincount(slots)
+    return "sum" if not says(LEVEL, target) and counts.mean() > 1.5 and counts.std() > 0.25 * counts.mean() else "mean"

@@ -1,0 +1,160 @@
+"""Find the table among the cells: where its rows begin and end, and which rows name its columns."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import LagwiseError
+from ..wording import counted
+from .headers import column_names, heads_periods
+from .kinds import Kind, kind_of
+from .table import Grid, Row, Table, is_filled
+from .words import TOTAL, says
+
+_HEAD = 400
+_WIDEST = 60
+"""How many rows from the top, and columns from the left, show the layout."""
+
+
+@dataclass(frozen=True)
+class _Profile:
+    """Which columns hold times and which hold numbers, in most rows."""
+
+    times: list[int]
+    numbers: list[int]
+
+    @classmethod
+    def of(cls, rows: list[Row]) -> "_Profile":
+        kinds = [[kind_of(cell) for cell in row] for row in rows if not _is_comment(row)]
+        kinds = [row for row in kinds if max(row) >= Kind.NUMBER]
+        times, numbers = [], []
+        for at, column in enumerate(zip(*kinds, strict=True)):
+            seen = Counter(column)
+            filled = len(column) - seen[Kind.EMPTY]
+            if seen[Kind.TIME] > 0.2 * len(column) and seen[Kind.TIME] + seen[Kind.YEAR] >= filled / 2:
+                times.append(at)
+            elif filled and seen[Kind.TEXT] + seen[Kind.TIME] <= filled / 2 and filled > seen[Kind.TEXT] + 1:
+                numbers.append(at)
+        return cls(times, numbers)
+
+    def fits(self, row: Row) -> bool:
+        kinds = [kind_of(row[at]) for at in self.numbers]
+        wrong = kinds.count(Kind.TEXT) + kinds.count(Kind.TIME)
+        if _is_comment(row) or (Kind.TIME in kinds and wrong > len(kinds) / 2):
+            return False
+        if any(kind_of(row[at]) >= Kind.YEAR for at in self.times):
+            return True
+        return not self.times and len(kinds) - kinds.count(Kind.EMPTY) > 2 * wrong and not _is_rule(row)
+
+    def heads(self, row: Row) -> bool:
+        """Whether a row has words where the table has times and numbers."""
+        kinds = [kind_of(row[at]) for at in self.times + self.numbers if row[at]]
+        return len(kinds) >= max(2, len(self.times + self.numbers) / 2) and max(kinds) <= Kind.MISSING
+
+
+def _is_comment(row: Row) -> bool:
+    return bool(row[0] and re.match(r"#(\s|#|$)|//", row[0]))
+
+
+def _is_rule(row: Row) -> bool:
+    return all(not cell or re.fullmatch(r"[-=_*:+ ]+", cell) for cell in row)
+
+
+@dataclass(frozen=True)
+class _Layout:
+    grid: Grid
+
+    @cached_property
+    def used(self) -> np.ndarray:
+        """The rows that have a cell."""
+        if any(column.null_count == 0 for column in self.grid.columns):
+            return np.arange(len(self.grid))
+        return np.flatnonzero(np.logical_or.reduce([is_filled(column) for column in self.grid.columns]))
+
+    def rows(self, positions: np.ndarray) -> list[Row]:
+        return Grid(self.grid.columns[:_WIDEST]).rows(positions)
+
+    @cached_property
+    def profile(self) -> _Profile:
+        return _Profile.of(self.rows(self.used[np.unique(np.linspace(0, len(self.used) - 1, 150).astype(int))]))
+
+    def start(self) -> int:
+        """The first row that fits the profile and has others like it below, but is no row of years."""
+        head = self.rows(self.used[:_HEAD])
+        for at, row in enumerate(head):
+            below = head[at + 1 : at + 5]
+            if not self.profile.fits(row) or (below and self.profile.heads(below[0])):
+                continue
+            if not at and len(head) > 1 and not self.profile.fits(below[0]) and not self.profile.times:
+                continue
+            if len(below) < 4 or sum(map(self.profile.fits, below)) >= 2:
+                return int(self.used[min(self._past_periods(head, at), len(self.used) - 1)])
+        return int(self.used[min(1, len(self.used) - 1)])
+
+    def _past_periods(self, head: list[Row], start: int) -> int:
+        widest = 0
+        for at, row in enumerate(head[start : start + 15], start):
+            filled = sum(map(bool, row))
+            if filled > 1.5 * widest and heads_periods(row):
+                return next((to for to in range(at + 1, len(head)) if self.profile.fits(head[to])), at + 1)
+            widest = max(widest, filled)
+        return start
+
+    def stop(self, start: int, header: list[Row]) -> tuple[int, list[str]]:
+        """The row after the last, which may be where a second table or a footer begins."""
+        body = self.used[self.used >= start]
+        notes = []
+        for gap in np.flatnonzero(np.diff(body) > 1)[:100] + 1:
+            heads = [row for row in self.rows(body[gap : gap + 6]) if self.profile.heads(row)]
+            if heads and not set(heads) & {row[:_WIDEST] for row in header}:
+                notes.append(f"Left out another table, from row {body[gap] + 1:,} down. Set the header row to read it.")
+                body = body[:gap]
+                break
+        tail = self.rows(body[-100:])
+        footer = next((count for count, row in enumerate(reversed(tail)) if not self._is_footer(row)), 0)
+        if footer:
+            first = body[-footer] + 1
+            notes.append(f"Left out {counted(footer, 'row')} of totals or remarks at the end, from row {first:,}.")
+        return int(body[len(body) - footer - 1]) + 1, notes
+
+    def _is_footer(self, row: Row) -> bool:
+        """A last row with a mistyped date is not a footer: it is reported later, with its number."""
+        dated = [row[at] or "" for at in self.profile.times]
+        mistyped = any(re.fullmatch(r"[\d\W]{6,}", cell) and not says(TOTAL, cell) for cell in dated)
+        undated = bool(dated) and not any(dated) and any(row[at] for at in self.profile.numbers)
+        return not (self.profile.fits(row) or mistyped or undated)
+
+
+def find_table(grid: Grid, header_row: int | None = None) -> Table:
+    """The table in a grid. `header_row` counts from 1; 0 means that there is none."""
+    layout = _Layout(grid)
+    if not grid.columns or not len(layout.used):
+        raise LagwiseError("The table is empty. Open one with a column of dates and a column of numbers.")
+    if header_row:
+        if header_row > layout.used[-1]:
+            raise LagwiseError(f"There are no rows below row {header_row:,}. Choose an earlier header row.")
+        below = Grid([column[header_row - 1 :] for column in grid.columns])
+        layout = _Layout(below)
+    skipped = header_row - 1 if header_row else 0
+    if len(layout.used) == 1 and not layout.profile.fits(layout.rows(layout.used)[0]):
+        raise LagwiseError("The file has one line, and no rows of data. Add rows with a date and a number.")
+    start = max(layout.start(), 1 if header_row else 0)
+    above = np.array([0]) if header_row else layout.used[layout.used < start][-40:][: 0 if header_row == 0 else None]
+    header = layout.grid.rows(above)
+    stop, notes = layout.stop(start, header)
+    keep = layout.used[(layout.used >= start) & (layout.used < stop)]
+    whole = len(keep) == stop - start
+    columns = [column[start:stop] if whole else column.take(keep) for column in layout.grid.columns]
+    filled = [at for at, column in enumerate(columns) if column.null_count < len(column)]
+    rules = [place for place, row in enumerate(header) if not _is_rule(row)]
+    names, main = column_names([header[place] for place in rules], above[rules], filled, len(columns))
+    found = {"header_row": 0 if main is None else main + skipped + 1}
+    if start + skipped > 1:
+        notes.insert(0, f"The data starts at row {start + skipped + 1:,}, below titles or headings.")
+    named = {
+        names[at]: columns[at] for at in range(len(columns)) if at in filled or not names[at].startswith("Column ")
+    }
+    return Table(named, keep + skipped + 1, grid.found | found, tuple(notes))

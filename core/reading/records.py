@@ -1,0 +1,190 @@
+"""One file as typed rows, each with a time."""
+
+import re
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..errors import LagwiseError
+from ..wording import counted, listed, number
+from .numbers import Numbers, holds_numbers, is_missing, mark_shown, missing_codes, parse_numbers
+from .questions import Question, quoted
+from .settings import Mark, Reading
+from .spread import gather
+from .table import Cells, Table, encoded, is_numeric, sample_of
+from .time_columns import Timing, find_time
+from .times import ORDERS
+from .words import IDENTIFIER, TOTAL, says
+
+SKIP = {"Leave out such rows": {"skip_bad_times": True}}
+
+
+@dataclass(frozen=True)
+class Records:
+    stamps: pd.DataFrame
+    """Each row's `clock` time as written, its `row` in the file and, where given, its `offset` from UTC in seconds."""
+    columns: pd.DataFrame
+    """Floats for numbers, and categories for text."""
+    time_name: str
+    zone: str | None = None
+    spread: str | None = None
+    found: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    remarks: dict[str, list[str]] = field(default_factory=dict)
+    """Notes on single columns."""
+    doubts: dict[str, Question] = field(default_factory=dict)
+    """What must be asked if a column is the target."""
+
+    @property
+    def numeric(self) -> list[str]:
+        return [name for name, dtype in self.columns.dtypes.items() if dtype.kind == "f"]
+
+    def keeping(self, keep: np.ndarray, *notes: str) -> "Records":
+        stamps, columns = (table[keep].reset_index(drop=True) for table in (self.stamps, self.columns))
+        return replace(self, stamps=stamps, columns=columns, notes=(*self.notes, *notes))
+
+
+def to_records(table: Table, reading: Reading) -> Records:
+    if not len(table) or not table.columns:
+        raise LagwiseError("The table has no rows of data. Add rows with a date and a number.")
+    table = table if reading.start else gather(table)
+    timing = find_time(table, reading)
+    times, valid = timing.times, timing.times.valid
+    stamps = pd.DataFrame({"clock": times.clock, "row": table.rows})
+    if times.offsets is not None:
+        stamps["offset"] = times.offsets
+    wanted = {name for name in (reading.target, *reading.roles, *(reading.keys or ())) if name}
+    dropped = {*timing.columns, *(name for name in timing.repeats if name not in wanted)}
+    cells = {name: column for name, column in table.columns.items() if name not in dropped}
+    notes = [*table.notes, *_time_notes(timing)]
+    if not valid.all():
+        notes += _undated(table, timing, cells, reading)
+        kept = replace(table, columns=cells).keeping(valid)
+        cells, stamps = kept.columns, stamps[valid].reset_index(drop=True)
+    found = (
+        table.found | {"time": tuple(timing.columns)} | ({"date_order": times.style} if times.style in ORDERS else {})
+    )
+    name = " + ".join(timing.columns) if len(timing.columns) < 3 and not table.spread else "Time"
+    name = "Time" if not name or name.startswith("Column ") or name == "Title" else name
+    records = Records(stamps, pd.DataFrame(index=stamps.index), name, times.zone, table.spread, found, tuple(notes))
+    return _typed(records, cells, reading)
+
+
+def _time_notes(timing: Timing) -> list[str]:
+    notes = [timing.times.note] if timing.times.note else []
+    if len(timing.columns) > 1:
+        notes.append(f"The time is put together from {listed(map(quoted, timing.columns))}.")
+    if timing.times.style in ORDERS:
+        notes.append(f"The dates are read {timing.times.style.replace('_', ' ')}.")
+    return notes
+
+
+def _undated(table: Table, timing: Timing, cells: dict[str, Cells], reading: Reading) -> list[str]:
+    """Account for the rows with no time. One that has numbers and looks like a mistyped date stops the reading."""
+    times = timing.times
+    coarser = np.zeros(len(table), bool) if times.coarser is None else times.coarser
+    places = np.flatnonzero(~times.valid & ~coarser)
+    numeric = [column.take(places) for column in cells.values() if holds_numbers(column)]
+    if numeric:
+        places = places[np.logical_or.reduce([np.isfinite(parse_numbers(column).values) for column in numeric])]
+    written = zip(*(table.columns[name].take(places[:1_000]).to_pylist() for name in timing.columns), strict=True)
+    for place, parts in zip(places, written, strict=False):
+        text = " ".join(str(part) for part in parts if part is not None)
+        remark = says(TOTAL, text) or text.startswith("#") or len(text) > 40 or not re.search(r"\d", text)
+        # In a grid of months by days, the 31st of a short month holds a filler.
+        filler = table.spread is not None and len(parts) > 2
+        if not (remark or filler or None in parts or reading.skip_bad_times) or not times.valid.any():
+            raise Question(
+                f"Row {table.rows[place]:,} has {quoted(text)} in {listed(map(quoted, timing.columns))}, which is not "
+                "a date like the others. Correct it, check the date order, or skip bad times.",
+                SKIP,
+            )
+    notes = []
+    if len(rows := np.unique(table.rows[places])):
+        where = listed((f"{row:,}" for row in rows[:1_000]), most=5) if len(rows) <= 1_000 else f"{rows[0]:,} and on"
+        notes.append(f"Left out numbers with no time, such as totals, in {counted(len(rows), 'row')}: {where}.")
+    if coarser.any():
+        notes.append(f"Left out {counted(int(coarser.sum()), 'value')} for periods longer than a {times.grain}.")
+    return notes
+
+
+def _typed(records: Records, cells: dict[str, Cells], reading: Reading) -> Records:
+    numeric = [name for name, column in cells.items() if holds_numbers(column) and not _is_label(name, column)]
+    texts = (cell for name in numeric[:50] if not is_numeric(cells[name]) for cell in sample_of(cells[name], 100))
+    usual: Mark | None = mark_shown(texts) or records.found.get("decimal")
+    columns: dict[str, Any] = {}
+    remarks, doubts = {}, {}
+    rows = records.stamps["row"].to_numpy()
+    for name, column in cells.items():
+        if name in numeric:
+            read = parse_numbers(column, reading.decimal, usual)
+            columns[name], remarks[name] = _without_codes(name, read.values, reading)
+            remarks[name] += _remarks(name, read, column, rows)
+            if read.doubtful is not None:
+                cell, row = str(column[read.doubtful]), int(rows[read.doubtful])
+                if records.found.get("separator") == "semicolon" or _is_continental(records):
+                    doubts[name] = _which_mark(name, cell, row)
+                elif records.found.get("separator") != "comma":
+                    remarks[name].append(f"In {quoted(name)}, {quoted(cell)} is read with a decimal point.")
+        elif column.null_count < len(column):
+            codes, labels = encoded(column)
+            if not all(map(is_missing, labels[:20].to_pylist())) or len(labels) > 3 or name in (reading.keys or ()):
+                columns[name] = pd.Categorical.from_codes(codes, labels.to_pylist())
+    found = records.found | {"decimal": reading.decimal or usual or "point"}
+    frame = pd.DataFrame(columns, index=records.stamps.index, copy=False)
+    return replace(records, columns=frame, found=found, remarks=remarks, doubts=doubts)
+
+
+def _is_continental(records: Records) -> bool:
+    """Where dates are day first and no comma separates the cells, 1.234 and 1,234 could be either."""
+    return records.found.get("date_order") == "day_first" and records.found.get("separator") != "comma"
+
+
+def _is_label(name: str, cells: Cells) -> bool:
+    """Codes such as 007, 12B or `5 years` look like numbers, but name things."""
+    if is_numeric(cells):
+        return False
+    sample = sample_of(cells)
+    padded = any(re.fullmatch(r"0\d+", cell) for cell in sample) and all(cell.isdigit() for cell in sample)
+    lettered = sum(bool(re.fullmatch(r"\d+ ?[^\W\d].*|\d+\+", cell)) for cell in sample) > len(sample) / 2
+    few = len(set(sample)) <= len(sample) / 5
+    return (padded or lettered) and (few or says(IDENTIFIER, name))
+
+
+def _without_codes(name: str, values: np.ndarray, reading: Reading) -> tuple[np.ndarray, list[str]]:
+    if reading.missing is None:
+        codes = missing_codes(values)
+    else:
+        codes = [float(code) for code in reading.missing if re.fullmatch(r"-?\d*\.?\d+", code)]
+    if not codes or not (coded := np.isin(values, codes)).any():
+        return values, []
+    shown = listed((number(code, 7).replace(",", "") for code in codes), last="or")
+    return np.where(coded, np.nan, values), [
+        f"In {quoted(name)}, {shown} means no value: {counted(int(coded.sum()), 'cell')}."
+    ]
+
+
+def _remarks(name: str, read: Numbers, cells: Cells, rows: np.ndarray) -> list[str]:
+    remarks = []
+    if read.unreadable:
+        first = read.unreadable[0]
+        remarks.append(
+            f"In {quoted(name)}, text that is not a number counts as missing: {counted(len(read.unreadable), 'cell')}, "
+            f"such as {quoted(cells[first])} in row {rows[first]:,}."
+        )
+    if read.below:
+        remarks.append(f"In {quoted(name)}, a bound such as <1 counts as half of it: {counted(read.below, 'cell')}.")
+    return remarks
+
+
+def _which_mark(name: str, cell: str, row: int) -> Question:
+    digits = re.sub(r"[^\d.,]", "", cell)
+    whole, small = re.sub("[.,]", "", digits), f"about {re.split('[.,]', digits)[0]}"
+    point, comma = (small, whole) if "." in digits else (whole, small)
+    return Question(
+        f"The numbers in {quoted(name)} can be read in two ways: {quoted(cell)} in row {row:,} is {point} with a "
+        f"decimal point, or {comma} with a decimal comma. Choose the decimal mark: point or comma.",
+        {f"Decimal point: {point}": {"decimal": "point"}, f"Decimal comma: {comma}": {"decimal": "comma"}},
+    )

@@ -1,0 +1,104 @@
+"""Tables with their times across the columns, turned into one row for each value."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..wording import listed
+from .dates import is_time
+from .headers import heads_periods
+from .kinds import Kind, kind_of
+from .limits import check_shape
+from .numbers import holds_numbers
+from .table import Cells, Table, distinct, sample_of, tidied
+from .time_parts import part_number
+from .words import MONTHS, folded, part_named
+
+_NUMBERED = r"(?:h|he|hr|hour|d|day|w|wk|week|m|p|value)?[ _]?(\d\d?)"
+_PARTS_BY_COUNT = {4: "Quarter", 12: "Month", 24: "Hour", 25: "Hour", 31: "Day", 48: "Period", 52: "Week", 53: "Week"}
+
+
+def gather(table: Table) -> Table:
+    """The table in long form, if its columns are dates, years, months, quarters, days or hours."""
+    table = _split_labels(table)
+    found = _periods(table)
+    if found is None:
+        return table
+    heading, labels = found
+    names = list(table.columns)
+    first = names.index(next(iter(labels)))
+    beside = [name for name in names[first:] if name not in labels]
+    summaries = [name for name in beside if holds_numbers(table.columns[name]) or name.startswith("Column ")]
+    kept = names[:first] + [name for name in beside if name not in summaries]
+    check_shape(len(table) * len(labels), len(kept) + 2)
+    down, across = np.divmod(np.arange(len(table) * len(labels)), len(labels))
+    columns = {name: _filled_down(table.columns[name], at == 0).take(down) for at, name in enumerate(kept)}
+    heading, value = distinct([heading, "Value"], kept)
+    columns[heading] = pa.array(list(labels.values())).take(across)
+    cells = [table.columns[name] for name in labels]
+    if len({column.type for column in cells}) > 1:
+        cells = [column.cast(pa.string()) for column in cells]
+    columns[value] = pa.concat_arrays(cells).take(across * len(table) + down)
+    notes = [f"The {len(labels):,} columns from '{names[first]}' to '{list(labels)[-1]}' are read as times."]
+    if named := [name for name in summaries if not name.startswith("Column ")]:
+        notes.append(f"Left out the summary columns {listed(named)}.")
+    return replace(table, columns=columns, rows=table.rows[down], spread=value).noting(*notes)
+
+
+def _filled_down(cells: Cells, leading: bool) -> Cells:
+    """A label that heads a group of rows is often written only once."""
+    return pc.fill_null_forward(cells) if leading and len(cells) and cells[0].is_valid else cells
+
+
+def _split_labels(table: Table) -> Table:
+    """A first column headed `unit,geo\\time` holds several labels in each cell."""
+    first, cells = next(iter(table.columns.items()), ("", None))
+    names = first.split("\\")[0].split(",")
+    if "\\" not in first or not pa.types.is_string(cells.type):
+        return table
+    pieces = pc.split_pattern(cells, ",")
+    if set(pc.list_value_length(pieces).to_pylist()) != {len(names)}:
+        return table
+    rest = {name: column for name, column in table.columns.items() if name != first}
+    labels = {name: tidied(pc.list_element(pieces, at)) for at, name in enumerate(distinct(names, rest))}
+    return replace(table, columns=labels | rest)
+
+
+def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
+    """What the columns stand for, and the label of each."""
+    names = list(table.columns)
+    dated = any(_holds_times(table.columns[name]) for name in names[:8])
+    times = {name: re.sub(r"^(X|YR|Y|F)(?=\d{4})", "", name) for name in names}
+    times = {name: label for name, label in times.items() if is_time(label) or kind_of(label) == Kind.YEAR}
+    clocks = all(re.match(r"\d\d?[:h]\d\d", label) for label in times.values())
+    if len(times) >= 2 and (clocks or not dated):
+        return "Time" if clocks or any(map(is_time, times.values())) else "Year", times
+    months = {name: name for name in names if folded(name).strip(". ") in MONTHS}
+    if len(months) >= 3 and len({MONTHS[folded(name).strip(". ")] for name in months}) == len(months) and not dated:
+        return "Month", months
+    quarters = {name: name for name in names if not name.isdigit() and part_number(name, "quarter") > 0}
+    if len(quarters) == 4 and not dated:
+        return "Quarter", quarters
+    numbered = {name: found[1] for name in names if (found := re.fullmatch(_NUMBERED, folded(name)))}
+    if len(numbered) in _PARTS_BY_COUNT and heads_periods(["label", *numbered.values()]):
+        part = _PARTS_BY_COUNT[len(numbered)]
+        yearly = any(part_named(name) == "year" for name in names) or _holds_years(table.columns[names[0]])
+        if dated if part in ("Hour", "Period") else yearly and not dated:
+            return part, numbered
+    serials = {name: name for name in names if name.isdigit() and len(name) >= 5}
+    return ("Time", serials) if not dated and heads_periods(["label", *serials]) else None
+
+
+def _holds_times(cells: Cells) -> bool:
+    """Whether a column holds whole dates. A fiscal year such as 2020/21 leaves room for months across."""
+    sample = sample_of(cells, 20)
+    whole = [cell for cell in sample if is_time(cell) and not re.fullmatch(r"(?i)(fy ?)?\d{2,4}([-/]\d{2,4})?", cell)]
+    return pa.types.is_timestamp(cells.type) or (len(whole) > len(sample) / 2 and len(set(whole)) > 1)
+
+
+def _holds_years(cells: Cells) -> bool:
+    sample = sample_of(cells, 20)
+    return sum(kind_of(cell) == Kind.YEAR for cell in sample) > len(sample) / 2

@@ -1,0 +1,150 @@
+"""Which columns hold the time, and each row's time."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ..errors import LagwiseError
+from ..timeline import Timeline
+from ..wording import listed
+from .dates import GRAINS, is_time
+from .numbers import holds_numbers, parse_numbers
+from .numeric_times import from_parts, numeric_times
+from .questions import NoTime, Question, quoted
+from .settings import Reading
+from .table import Cells, Table, is_filled, sample_of
+from .time_parts import find_parts, refined
+from .times import Times, full_years, parse_times
+from .words import COORDINATE, FLOW, IDENTIFIER, SIDE_TIME, TIME, part_named, says
+
+_ORDER_WORDS = {"day_first": "Day first", "month_first": "Month first", "year_first": "Year first"}
+
+
+@dataclass(frozen=True)
+class Timing:
+    times: Times
+    columns: list[str]
+    """The columns that the time is made of."""
+    repeats: list[str]
+    """Other columns that hold times, or parts of them."""
+
+
+def find_time(table: Table, reading: Reading) -> Timing:
+    if reading.start:
+        return Timing(_counted_from(reading.start, reading, len(table)), [], [])
+    trusted = bool(reading.time)
+    names = [table.name(name) for name in reading.time] if reading.time else list(table.columns)
+    if reading.target and not trusted:
+        names = [name for name in names if name != reading.target]
+    whole = dict(_whole_times(table, names, reading, trusted))
+    years = next((name for name, times in whole.items() if times.grain == "year"), None)
+    parts = find_parts(table, [name for name in names if name not in whole or name == years], years, trusted)
+    parts = {part: found for part, found in parts.items() if found.column != years}
+    options = [(name, *refined(times, parts, trusted)) for name, times in whole.items()]
+    if not options:
+        raise _no_time(table, names, trusted)
+    name, times, used = options[0] if len(options) == 1 else min(options, key=lambda option: _rank(*option[:2]))
+    if times.rivals:
+        raise _which_order(table, name, times)
+    repeats = [other for other in whole if other != name and _tells_time(table, other)]
+    repeats += [part.column for kind, part in parts.items() if kind in ("month", "quarter", "week", "day", "clock")]
+    repeats += [other for other in table.columns if part_named(other) == "year" and times.grain != "year"]
+    return Timing(times, [name, *used], [other for other in dict.fromkeys(repeats) if other not in (name, *used)])
+
+
+def _tells_time(table: Table, name: str) -> bool:
+    return says(TIME, name) or name.startswith("Column ") or not holds_numbers(table.columns[name])
+
+
+def _whole_times(table: Table, names: list[str], reading: Reading, trusted: bool) -> Iterator[tuple[str, Times]]:
+    """Each column that gives at least a year."""
+    written = False
+    numeric = []
+    for name in names:
+        cells = _filled_down(table.columns[name])
+        sample = sample_of(cells, 40)
+        if pa.types.is_timestamp(cells.type) or sum(map(is_time, sample)) > 0.3 * len(sample):
+            times = parse_times(cells, reading.date_order)
+            if times.valid.any() or (reading.date_order and any(re.search(r"\d\W\d+\W\d", cell) for cell in sample)):
+                written = written or not says(SIDE_TIME, name)
+                yield name, times
+        elif sample:
+            numeric.append((name, cells))
+    for place, (name, cells) in enumerate(numeric):
+        named = trusted or (says(TIME, name) and not (says(FLOW, name) and part_named(name) is None))
+        plausible = place < 3 and not any(says(words, name) for words in (FLOW, COORDINATE))
+        plausible = plausible and (not says(IDENTIFIER, name) or name.lower() == "index")
+        if (named or (plausible and not written)) and holds_numbers(cells):
+            values = parse_numbers(cells, None, "point").values
+            if part_named(name) == "year" and not written and 1 < np.nanmax(values, initial=0) < 100:
+                yield name, Times(from_parts(full_years(values)), "year")
+            elif found := numeric_times(values, named):
+                yield name, found
+
+
+def _filled_down(cells: Cells) -> Cells:
+    """A year or a date that heads a group of rows is often written only once."""
+    blank = ~is_filled(cells) if cells.null_count else np.zeros(0, bool)
+    heads_groups = len(blank) and not blank[0] and blank.mean() >= 0.3 and np.diff(blank).sum() >= 3
+    return pc.fill_null_forward(cells) if heads_groups else cells
+
+
+def _rank(name: str, times: Times) -> tuple[object, ...]:
+    """Lowest for the column that dates the rows: it varies, is the main date, is full and is the finest."""
+    valid = times.clock[times.valid]
+    constant = not len(valid) or valid.min() == valid.max()
+    aside = says(SIDE_TIME, name) or times.style == "fraction"
+    return constant, aside, times.valid.mean() < 0.6, -GRAINS.index(times.grain)
+
+
+def _counted_from(start: str, reading: Reading, count: int) -> Times:
+    if not reading.step:
+        raise NoTime("A start needs a step too, such as day, week or month.")
+    table = Table({"start": pa.array([start.strip()])}, np.array([1]))
+    times = parse_times(table.columns["start"], reading.date_order)
+    if times.rivals or not times.valid[0]:
+        raise NoTime(f"The start {quoted(start)} is not a clear date. Write it as 2024-01-31 or 2024-01-31 09:00.")
+    first, timeline = pd.DatetimeIndex(times.clock), Timeline.named(reading.step)
+    if timeline.unit in ("month", "quarter", "year") and first[0].is_month_end:
+        timeline = timeline.replace(month_end=True)
+    clock = first.append(timeline.after(first[0], count - 1)).as_unit("us").to_numpy()
+    return Times(clock, "clock", note=f"The rows are dated from {start}, one step ({reading.step}) apart.")
+
+
+def _no_time(table: Table, names: list[str], trusted: bool) -> LagwiseError:
+    if trusted:
+        example = next(iter(sample_of(table.columns[names[0]], 1)), "")
+        return NoTime(
+            f"{listed(map(quoted, names))} holds no dates with a year; one cell is {quoted(example)}. "
+            "Choose another time column, or give a start and a step."
+        )
+    if not any(map(holds_numbers, table.columns.values())):
+        return LagwiseError("The file has no column of dates and none of numbers. Open a table that has both.")
+    return NoTime(
+        f"No column holds dates with a year; the columns are {listed(map(quoted, names))}. "
+        "Add a date column, or give the start and the step."
+    )
+
+
+def _which_order(table: Table, name: str, times: Times) -> Question:
+    clocks = dict([(times.style, times.clock), *times.rivals])
+    at = int(np.argmax((times.clock != times.rivals[0][1]) & times.valid))
+    days = {style: pd.Timestamp(clock[at]) for style, clock in clocks.items()}
+    answers = {
+        f"{_ORDER_WORDS.get(style, 'Day first')}: {day.day} {day:%B %Y}": {
+            "date_order": style.replace("named", "day_first")
+        }
+        for style, day in days.items()
+        if day is not pd.NaT
+    }
+    return Question(
+        f"The dates in {quoted(name)} can be read in more than one way: {quoted(table.columns[name][at])} in row "
+        f"{table.rows[at]:,} is {listed((label.split(': ')[1] for label in answers), last='or')}. "
+        f"Choose the date order: {listed((answer['date_order'] for answer in answers.values()), last='or')}.",
+        answers,
+    )

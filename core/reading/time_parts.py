@@ -1,0 +1,149 @@
+"""A time that is split over columns: year, month, day, hour and the like."""
+
+import re
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+
+from .dates import GRAINS
+from .numeric_times import from_parts, from_weeks
+from .table import Cells, Table, encoded, is_numeric, sample_of
+from .times import Times, seconds, split_clock
+from .words import MONTHS, SIDE_TIME, TIME, folded, part_named, says
+
+_RANGES = {"quarter": (1, 4), "month": (1, 12), "week": (0, 53), "day": (1, 31), "day_of_year": (1, 366)}
+_RANGES |= {"hour": (0, 2400), "minute": (0, 59), "second": (0, 59), "period": (1, 100)}
+_SPELLED = {
+    "quarter": r"(?:q|qtr|quarter|t|k) ?0?([1-4])|([1-4])(?:st|nd|rd|th|er|e|\.)? ?(?:q|qtr|quarter|quartal|trimestre)",
+    "month": r"m(\d\d)|(\d\d?)\W+[a-z]{3,}",
+    "week": r"(?:w|wk|week|kw) ?(\d\d?)",
+    "hour": r"(?:he|h|hour) ?(\d\d?)|(\d\d?) ?(?:-|to) ?\d\d?|(\d\d?)[hx*]",
+}
+_PERIOD_MINUTES = ((25, 60), (50, 30), (100, 15))
+
+
+@dataclass(frozen=True)
+class Part:
+    column: str
+    values: np.ndarray
+    """For `clock`, seconds since midnight."""
+
+
+def part_number(cell: str, part: str) -> float:
+    """The number of a month, quarter, week or hour that is spelled out, as in `Feb`, `Q3` or `W07`. Else NaN."""
+    text = folded(cell).strip(". *")
+    if part == "month" and text in MONTHS:
+        return MONTHS[text]
+    found = re.fullmatch(_SPELLED.get(part, "(?!)"), text)
+    return float(found[found.lastindex or 0]) if found else np.nan
+
+
+def _numbers(cells: Cells, part: str) -> np.ndarray:
+    if is_numeric(cells):
+        return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
+    codes, texts = encoded(cells)
+    read = [float(t) if re.fullmatch(r"[0-9]{1,4}(\.0*)?", t) else part_number(t, part) for t in texts.to_pylist()]
+    return np.array([*read, np.nan])[codes]
+
+
+def find_parts(table: Table, names: list[str], after_year: str | None, trusted: bool) -> dict[str, Part]:
+    """The columns among `names` that hold a part of a time, by their names or by what they hold.
+
+    Unnamed columns that follow the column `after_year` are tried as month, day and hour.
+    """
+    parts: dict[str, Part] = {}
+    following = names[names.index(after_year) + 1 :] if after_year in names else []
+    unnamed = dict(zip(following, ("month", "day", "hour", "minute"), strict=False))
+    for name in names:
+        cells = table.columns[name]
+        if pa.types.is_timestamp(cells.type):
+            continue
+        sample = sample_of(cells, 30)
+        if _holds_clocks(sample) and (trusted or not says(SIDE_TIME, name) or says(TIME, name)):
+            codes, texts = encoded(cells)
+            parts.setdefault("clock", Part(name, np.append(split_clock(texts)[1], np.nan)[codes]))
+            continue
+        spelled = next((p for p in ("month", "quarter", "week") if _mostly([part_number(c, p) for c in sample])), None)
+        part = spelled or part_named(name) or ("hour" if says(TIME, name) and name.lower() == "time" else None)
+        guessed = part is None and (trusted or name.startswith("Column ")) and name in unnamed
+        part = unnamed[name] if guessed else part
+        if part in _RANGES and part not in parts:
+            values = _numbers(cells, part)
+            low, high = _RANGES[part]
+            inside = np.where((values >= low) & (values <= high) & (values % 1 == 0), values, np.nan)
+            if np.isfinite(inside).sum() >= (0.99 if guessed else 0.7) * max(1, len(cells) - cells.null_count):
+                parts[part] = Part(name, inside)
+                continue
+        if guessed:
+            unnamed = {}
+    return parts
+
+
+def _mostly(values: list[float]) -> bool:
+    return bool(values) and np.isfinite(values).mean() >= 0.6
+
+
+def _holds_clocks(sample: list[str]) -> bool:
+    if not any(re.search(r"\d(:|h\d| ?[ap]\.?m)", cell, re.IGNORECASE) for cell in sample):
+        return False
+    dates, clock, _ = split_clock(pa.array(sample))
+    # A spreadsheet puts a bare time of day on its day zero.
+    bare = [date in ("", "1899-12-30", "1899-12-31", "1900-01-01") for date in dates.to_pylist()]
+    return _mostly(np.where(bare, clock, np.nan).tolist())
+
+
+def refined(times: Times, parts: dict[str, Part], trusted: bool) -> tuple[Times, list[str]]:
+    """`times` made finer by each part that tells its repeated rows apart, and the columns used."""
+    used: list[str] = []
+
+    def take(part: str) -> np.ndarray | None:
+        if part not in parts:
+            return None
+        valid = times.clock[times.valid]
+        if not trusted and part != "month" and len(np.unique(valid)) == len(valid):
+            return None
+        used.append(parts[part].column)
+        return parts[part].values
+
+    def year() -> np.ndarray:
+        return np.where(times.valid, times.clock.astype("datetime64[Y]").view("i8") + 1970, np.nan)
+
+    if times.grain == "year":
+        if not {"month", "day"} <= set(parts) and (days := take("day_of_year")) is not None:
+            times = Times(times.clock + seconds(86_400 * (days - 1)))
+        elif not {"month", "day"} <= set(parts) and (weeks := take("week")) is not None:
+            times = Times(from_weeks(year(), weeks), "week")
+        elif (months := take("month")) is not None:
+            # In a fiscal year, the months before the one that it opens with belong to the next calendar year.
+            turned = months < months[np.isfinite(months)][0] if times.style == "fiscal" else 0
+            times = Times(from_parts(year() + turned, months), "month")
+        elif (quarters := take("quarter")) is not None:
+            times = replace(times, clock=from_parts(year(), 3 * quarters - 2), grain="quarter")
+    if times.grain == "month" and (days := take("day")) is not None:
+        times = Times(from_parts(year(), times.clock.astype("datetime64[M]").view("i8") % 12 + 1, days))
+    if GRAINS.index(times.grain) < GRAINS.index("day"):
+        return times, used
+    if times.grain == "day":
+        if (clock := take("clock")) is not None:
+            times = times.shifted(seconds(clock))
+        elif (hours := take("hour")) is not None:
+            times = _with_hours(times, hours)
+        elif (periods := take("period")) is not None:
+            minutes = next(length for most, length in _PERIOD_MINUTES if np.nanmax(periods) <= most)
+            times = replace(times.shifted(seconds(60 * minutes * (periods - 1))), note="Period 1 starts at midnight.")
+        else:
+            return times, used
+        for part, size in (("minute", 60), ("second", 1)):
+            if clock is None and (counts := take(part)) is not None:
+                times = times.shifted(seconds(size * counts))
+    return times, used
+
+
+def _with_hours(times: Times, hours: np.ndarray) -> Times:
+    if np.nanmax(hours) > 25:
+        return times.shifted(seconds(3_600 * (hours // 100) + 60 * np.where(hours % 100 < 60, hours % 100, np.nan)))
+    if np.nanmax(hours) >= 24 and np.nanmin(hours) > 0:
+        note = "The hours run from 1 to 24, so each is dated by its start: hour 1 is 00:00."
+        return replace(times.shifted(seconds(3_600 * (hours - 1))), note=note)
+    return times.shifted(seconds(3_600 * hours))
