@@ -20,6 +20,14 @@ Role = Literal["past", "known", "static"]
 OWN_COLUMNS = ("series", "time", "value")
 
 
+class Change(Spec):
+    """What one preparation step did."""
+
+    step: str
+    count: int
+    text: str
+
+
 class About(Spec):
     """All of a dataset that is not a table."""
 
@@ -34,7 +42,10 @@ class About(Spec):
     """The rows are events at any time; the timeline is the step that they are gathered on."""
     arranged: bool = False
     """One row a step, from each series' first value to the panel's last; a gap is NaN."""
+    amounts: bool = False
+    """The series are of things, such as products, that are 0 before their launch and after their end."""
     notes: tuple[str, ...] = ()
+    changes: tuple[Change, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,7 +69,8 @@ class Dataset:
             series = series.to_timestamp()
         if not isinstance(series, pd.Series) or not isinstance(series.index, pd.DatetimeIndex):
             raise LagwiseError("Pass a Dataset from core.read, or a pandas Series with a DatetimeIndex.")
-        series = series[series.index.notna()].sort_index(kind="stable")
+        if not series.index.is_monotonic_increasing or series.index.hasnans:
+            series = series[series.index.notna()].sort_index(kind="stable")
         name = "value" if series.name is None else str(series.name)
         try:
             values = series.to_numpy(float, na_value=np.nan)
@@ -83,7 +95,12 @@ class Dataset:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.about.notes
+        """How the data was read, then how it was changed."""
+        return (*self.about.notes, *(change.text for change in self.changes))
+
+    @property
+    def changes(self) -> tuple[Change, ...]:
+        return self.about.changes
 
     @property
     def names(self) -> list[str]:
@@ -92,12 +109,12 @@ class Dataset:
     @cached_property
     def rows(self) -> dict[str, slice]:
         """The rows of `frame` that each series takes."""
-        series = self.frame["series"].cat
-        edges = np.searchsorted(series.codes.to_numpy(), np.arange(len(series.categories) + 1)).tolist()
+        series = self.frame["series"].array
+        edges = np.searchsorted(series.codes, np.arange(len(series.categories) + 1)).tolist()
         spans = zip(series.categories, edges[:-1], edges[1:], strict=True)
         return {name: slice(start, stop) for name, start, stop in spans if stop > start}
 
-    @property
+    @cached_property
     def length(self) -> int:
         """The number of rows in the longest series."""
         return max(rows.stop - rows.start for rows in self.rows.values())  # type: ignore[no-any-return]
@@ -106,10 +123,11 @@ class Dataset:
     def fingerprint(self) -> str:
         """A digest of every cell, the roles and the timeline."""
         digest = hashlib.sha256(self.about.model_dump_json().encode())
-        for table in (self.frame, self.keys.reset_index(), self.future):
-            digest.update(repr([(name, str(dtype)) for name, dtype in table.dtypes.items()]).encode())
-            if not table.empty:
-                digest.update(pd.util.hash_pandas_object(table, index=False).to_numpy().tobytes())
+        for table in (self.frame, self.keys if self.keys.empty else self.keys.reset_index(), self.future):
+            digest.update(repr(table.shape).encode())
+            for name, column in table.items():
+                digest.update(repr((name, str(column.dtype))).encode())
+                digest.update(np.ascontiguousarray(_cells(column.array)).data)
         if self.origin:
             digest.update((self.origin[0].fingerprint + self.origin[1].model_dump_json()).encode())
         return digest.hexdigest()
@@ -124,9 +142,10 @@ class Dataset:
 
     def series(self, name: str | None = None) -> pd.Series:
         """One series' values by time; the first series when none is named."""
-        name = self.names[0] if name is None else name
-        rows = self.frame.iloc[self._rows_of(name)]
-        return pd.Series(rows["value"].to_numpy(), pd.DatetimeIndex(rows["time"]), name=name)
+        name = next(iter(self.rows)) if name is None else name
+        rows = self._rows_of(name)
+        times = pd.DatetimeIndex(self.frame["time"].array[rows], name="time")
+        return pd.Series(self.frame["value"].to_numpy()[rows], times, name=name)
 
     def select(self, names: str | Sequence[str]) -> Dataset:
         """The same data, narrowed to some series."""
@@ -137,12 +156,17 @@ class Dataset:
         frame = self.frame.iloc[np.concatenate([np.arange(rows.start, rows.stop) for rows in spans])]
         frame = frame.assign(series=frame["series"].cat.remove_unused_categories()).reset_index(drop=True)
         future = self.future if self.future.empty else self.future[self.future["series"].isin(chosen)]
-        origin = self.origin and (self.origin[0].select(chosen), self.origin[1])
+        origin = self.origin and _narrowed(*self.origin, chosen, self.keys)
         return Dataset(frame, self.about, self.keys[self.keys.index.isin(chosen)], future, origin)
 
     def noting(self, *notes: str) -> Dataset:
         """The same data with more notes."""
-        return replace(self, about=self.about.replace(notes=(*self.notes, *notes)))
+        return replace(self, about=self.about.replace(notes=(*self.about.notes, *notes)))
+
+    def changing(self, step: str, count: int, text: str) -> Dataset:
+        """The same data with one more change on record."""
+        changes = (*self.changes, Change(step=step, count=count, text=text))
+        return replace(self, about=self.about.model_copy(update={"changes": changes}))
 
     def summary(self) -> dict[str, Any]:
         """What was read, as plain values. `count` and `sum` are of the target before any merging or filling."""
@@ -174,6 +198,23 @@ class Dataset:
         if name not in self.rows:
             raise LagwiseError(f"There is no series named '{name}'. Choose {listed(self.rows, last='or')}.")
         return self.rows[name]
+
+
+def _narrowed(source: Dataset, steps: Any, chosen: list[str], keys: pd.DataFrame) -> tuple[Dataset, Any]:
+    """The origin of some of the prepared series."""
+    if list(keys.columns) != list(source.keys.columns):
+        raise LagwiseError("These series were regrouped by core.prepare. Filter by their keys in the recipe instead.")
+    return source.select(chosen), steps
+
+
+def _cells(array: Any) -> np.ndarray:
+    """A column as plain numbers that change with any cell."""
+    if isinstance(array, pd.Categorical):
+        return np.append(array.codes.astype(np.int64), _cells(array.categories.array).view(np.int64))
+    if isinstance(array, pd.arrays.DatetimeArray):
+        return np.asarray(array.asi8)
+    values = np.asarray(array)
+    return values if values.dtype == float else np.asarray(pd.util.hash_array(values, categorize=len(values) > 1_000))
 
 
 Data = Dataset | pd.Series

@@ -13,7 +13,7 @@ def as_read(data: Data, recipe: Recipe | None = None, **choices: Any) -> tuple[D
     Prepared data gives back its source, and lends its steps to a recipe that has none.
     """
     given = {name: value for name, value in choices.items() if value is not None}
-    recipe = (recipe or Recipe()).replace(**given)
+    recipe = (recipe or Recipe()).replace(**given) if given else recipe or Recipe()
     dataset = data if isinstance(data, Dataset) else Dataset.from_series(data)
     if dataset.origin:
         dataset, steps = dataset.origin

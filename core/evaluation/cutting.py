@@ -1,17 +1,20 @@
 """Cutting a series at an origin. This is the only place that sees both sides of it."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..models.history import History
 from ..models.prediction import Prediction
+from ..preparation.evening import EvenGrid, even_grid
+from ..preparation.filling import seasons_of
 from ..preparation.fitted import Prepared, fit_steps
+from ..preparation.lifetime import unsold
 from ..wording import listed
 from .plan import Fold, Plan
 
@@ -21,26 +24,39 @@ LONGEST_LEAD = 10
 
 @dataclass(frozen=True)
 class Cut:
-    """What a model is given, and what is kept from it."""
+    """What a model is given, and what is kept from it. All but `history` is on the series' own steps."""
 
     history: History
     prepared: Prepared
+    times: pd.DatetimeIndex
+    future: pd.DatetimeIndex
     raw: Floats
     """The history in the user's units, gaps open."""
     actual: Floats
-    """The values at the last `horizon` times of `history.future`; NaN where none was observed."""
+    """The values at the last `horizon` times of `future`; NaN where none was observed."""
     notes: tuple[str, ...]
-
-    @property
-    def times(self) -> pd.DatetimeIndex:
-        return self.history.times
-
-    @property
-    def future(self) -> pd.DatetimeIndex:
-        return self.history.future
+    places: Ints | None = None
+    """If the model works on an even grid: the row there of each of `times` and `future`."""
+    ended: bool = False
+    """The history shows that the series is discontinued."""
 
     def restore(self, prediction: Prediction) -> Prediction:
-        return self.prepared.restore(prediction)
+        """A model's prediction, in the user's units and on the series' own steps."""
+        prediction = self.prepared.restore(prediction)
+        if self.places is not None:
+            past, ahead = self.places[: len(self.times)], self.places[len(self.times) :] - len(self.prepared.clean)
+            prediction = replace(
+                prediction,
+                point=prediction.point[ahead],
+                quantiles=prediction.quantiles[ahead],
+                fitted=None if prediction.fitted is None else prediction.fitted[past],
+                paths=None if prediction.paths is None else prediction.paths[:, ahead],
+                parts={name: part[self.places] for name, part in prediction.parts.items()},
+            )
+        if not self.ended:
+            return prediction
+        point, quantiles = np.zeros_like(prediction.point), np.zeros_like(prediction.quantiles)
+        return replace(prediction, point=point, quantiles=quantiles, parts={}, paths=None)
 
 
 @dataclass
@@ -62,19 +78,39 @@ class Cutter:
         if not len(present):
             return None
         start, stop = int(present[0]), max(int(present[-1]) + 1, origin - LONGEST_LEAD * plan.horizon)
-        end = origin + plan.gap + plan.horizon
-        raw, times, timeline = self.values[start:stop].copy(), self.times[start:stop], self.data.timeline
-        prepared = fit_steps(times, raw, timeline, plan.preparation, plan.periods)
+        end, timeline = origin + plan.gap + plan.horizon, self.data.timeline
+        before, after = unsold(self.values[start:stop], timeline) if self.data.about.amounts else (0, 0)
+        start = int(present[np.searchsorted(present, start + before)])
+        raw, times, future = self.values[start:stop].copy(), self.times[start:stop], self.times[stop:end]
         can = plan.model.abilities
         known, notes = self._known(start, stop, end) if can.regressors or can.features else (None, ())
+        if before:
+            notes += (f"The {timeline.span(before)} of zeros before the launch were left out of training.",)
+        if after:
+            notes += (f"After {timeline.span(after)} of zeros, the series counts as discontinued, and stays at 0.",)
+        past = self._columns(self.data.columns("past"), start, stop)
+        values, seen, ahead, places = raw, times, future, None
+        if grid := self._even_grid(self.times[start:end], raw, plan):
+            values, timeline, length = grid.onto(raw), grid.timeline, int(grid.places[: len(raw)].max()) + 1
+            # From an origin inside the doubled hour, the hour's second round gets the forecast of the next step.
+            places = np.append(grid.places[: len(raw)], np.maximum(grid.places[len(raw) :], length))
+            seen, ahead = grid.times[:length], timeline.after(grid.times[length - 1], int(places.max()) + 1 - length)
+            past = None if past is None else grid.table_onto(past, length)
+            known = None if known is None else grid.table_onto(known, length + len(ahead)).ffill()
+        prepared = fit_steps(
+            seen, values, timeline, plan.preparation, plan.periods, self.name, int(np.isnan(raw).sum())
+        )
+        if lost := len(values) - len(prepared.values):
+            seen = seen[lost:]
+            past, known = (None if rows is None else rows.iloc[lost:].reset_index(drop=True) for rows in (past, known))
         history = History(
             name=self.name,
-            times=times,
+            times=seen,
             values=prepared.values,
-            observed=~np.isnan(raw),
-            future=self.times[stop:end],
+            observed=prepared.observed,
+            future=ahead,
             timeline=timeline,
-            past=self._columns(self.data.columns("past"), start, stop),
+            past=past,
             known=known,
             static=self._static(start),
             events=plan.events,
@@ -82,9 +118,20 @@ class Cutter:
             memo=self.memo,
         )
         actual = np.full(plan.horizon, np.nan)
-        seen = self.values[origin + plan.gap : end]
-        actual[: len(seen)] = seen
-        return Cut(history, prepared, raw, actual, (*prepared.notes, *notes))
+        tested = self.values[origin + plan.gap : end]
+        actual[: len(tested)] = tested
+        return Cut(history, prepared, times, future, raw, actual, (*prepared.notes, *notes), places, after > 0)
+
+    def _even_grid(self, times: pd.DatetimeIndex, raw: Floats, plan: Plan) -> EvenGrid | None:
+        """The grid that keeps the hours of the day in phase and, if the history has a weekly season, the weekdays."""
+        timeline = self.data.timeline
+        if timeline.exchange is None:
+            return even_grid(times, timeline)
+        grid, week = even_grid(times, timeline, holidays=True), timeline.cycles["week"]
+        # Series that share one model must share one grid.
+        if grid and (plan.model.pools_series or week in seasons_of(grid.onto(raw), grid.timeline, plan.periods)):
+            return grid
+        return even_grid(times, timeline)
 
     def _columns(self, names: list[str], start: int, stop: int) -> pd.DataFrame | None:
         if not names:
@@ -133,7 +180,7 @@ def cutters(data: Dataset, plan: Plan) -> list[Cutter]:
     """A cutter for each series of an arranged dataset."""
     values = data.frame["value"].to_numpy()
     longest = max(data.rows.values(), key=lambda rows: rows.stop - rows.start)
-    grid = pd.DatetimeIndex(data.frame["time"].iloc[longest]).rename(None)
+    grid = pd.DatetimeIndex(data.frame["time"].array[longest])
     times = grid.append(data.timeline.after(grid[-1], plan.gap + plan.horizon))
     return [
         Cutter(data, name, times[len(grid) - (rows.stop - rows.start) :], values[rows])

@@ -5,6 +5,7 @@ from typing import Literal, Self
 
 from pydantic import Field, NaiveDatetime, model_validator
 
+from ..smoothing.registry import AnySmoother
 from ..spec import Spec
 
 Aggregate = Literal["sum", "mean", "median", "min", "max", "first", "last", "count"]
@@ -37,6 +38,8 @@ class Correction(Spec):
     time: NaiveDatetime
     value: float | None
     series: str | None = None
+    step: str | None = None
+    """The name of the step that the value is for. None is the step as read."""
 
 
 class Filter(Spec):
@@ -76,9 +79,11 @@ class Arranging(Spec):
     step: str | None = None
     """A longer step to resample to, such as `week`."""
     aggregate: Aggregate | None = None
-    """How values combine in the longer step. None sums transactions and changes, and averages readings."""
-    discontinued: bool = True
-    """A series that stops well before the rest of a panel of amounts is 0 from then on."""
+    """How values combine in the longer step. None sums amounts, such as sales, and averages the rest."""
+    within: tuple[Literal["minimum", "maximum", "spread", "first", "last", "count"], ...] = ()
+    """Statistics of the values inside each longer step, to keep as past-only columns."""
+    discontinued: bool | None = None
+    """Series have a launch and an end, after which they are 0. None says yes for amounts, such as sales."""
     derived: tuple[Derived, ...] = ()
     corrections: tuple[Correction, ...] = ()
     stockouts: tuple[Span, ...] = ()
@@ -94,6 +99,7 @@ class Preparation(Arranging):
     outliers: Literal["keep", "cap", "replace"] = "keep"
     outlier_limit: float = Field(default=4.0, ge=2, le=10)
     """In robust standard deviations of the remainder."""
+    smoother: AnySmoother | None = None
     log: bool = False
     box_cox: bool = False
     """With a power chosen from the data. `log` fixes the power at 0."""

@@ -1,0 +1,59 @@
+"""Outliers, judged on what is left after the trend and the seasons."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats, Mask
+from .expectation import expect, interpolated, running_median
+
+FEWEST = 8
+
+
+@dataclass(frozen=True)
+class Outliers:
+    """Each array is as long as the series."""
+
+    mask: Mask
+    expected: Floats
+    low: Floats
+    high: Floats
+    scores: Floats
+    """The remainder in robust standard deviations; 0 where a value is missing or cannot be judged."""
+
+
+def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0) -> Outliers:
+    """The values more than `limit` robust standard deviations from what trend and seasons lead one to expect.
+
+    Gaps are NaN. A lasting change of level is no outlier. Where most values are zero, the zeros are kept and the
+    other values are judged against each other.
+    """
+    if np.count_nonzero(values == 0) > np.count_nonzero(~np.isnan(values)) / 2:
+        values, periods = np.where(values == 0, np.nan, values), ()
+    present = ~np.isnan(values)
+    if np.count_nonzero(present) < FEWEST:
+        return Outliers(np.zeros(len(values), bool), values, values, values, np.zeros(len(values)))
+    periods = tuple(period for period in periods if 2 * period <= len(values))
+    # The trend follows any long, smooth cycle by itself.
+    periods = tuple(period for period in periods if period <= 20 * periods[0] and not (period > 100 and period % 1))
+    parts = expect(values, periods, max(21, int(2 * min(periods, default=0))))
+    drift = np.full(len(values), np.nan)
+    drift[present] = running_median(parts.remainder[present], 9)
+    centre = parts.trend + parts.season + interpolated(drift)
+    remainder = np.where(present, parts.values - centre, 0)
+    spread = _spread(remainder[present], parts.remainder[present], np.count_nonzero(present) / max(periods, default=1))
+    spread = max(spread, 1e-6 * float(np.nanmax(np.abs(parts.values - np.nanmean(parts.values)))))
+    spread = max(spread, 1e-12 * float(np.nanmax(np.abs(parts.values))), 1e-300)
+    low, high = (parts.unscaled(centre + side * limit * spread) for side in (-1, 1))
+    return Outliers(np.abs(remainder) > limit * spread, parts.unscaled(centre), low, high, remainder / spread)
+
+
+def _spread(remainder: Floats, raw: Floats, cycles: float) -> float:
+    """A standard deviation from the 90th percentile, which a few outliers do not move.
+
+    The fit has seen the values that it is judged on, so the figure is raised by the share of them that the seasons
+    used up, and is never below what the steps from one value to the next imply.
+    """
+    around = np.quantile(np.abs(remainder), 0.9) / 1.645
+    between = np.quantile(np.abs(np.diff(raw)), 0.75) / 1.15 / np.sqrt(2)
+    return float(max(around, between) * (1 + 1 / cycles))

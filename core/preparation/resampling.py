@@ -1,0 +1,95 @@
+"""Longer steps, with a count of what is missing from each, and part periods left out."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from ..arrays import Mask
+from ..dataset import Dataset
+from ..errors import LagwiseError
+from ..timeline import Timeline
+from ..timeline.clock import instants
+from ..timeline.periods import steps_between
+from ..wording import counted
+from .gathering import Ways, gather, times_of, trimmed, with_values
+
+MISSING = "missing steps"
+"""The column, with no role, that counts the shorter steps that each period has no value for."""
+
+
+_STATISTICS = {"minimum": "min", "maximum": "max", "spread": "std"}
+
+
+def with_statistics(data: Dataset, names: tuple[str, ...], ways: Ways) -> tuple[Dataset, Ways]:
+    """`data` with a past-only copy of its value for each statistic, and the ways that turn the copies into those."""
+    added = {f"{data.target}: {name} within": _STATISTICS.get(name, name) for name in names}
+    if not added:
+        return data, ways
+    about = data.about.replace(roles=data.about.roles | dict.fromkeys(added, "past"))
+    frame = data.frame.assign(**dict.fromkeys(added, data.frame["value"]))
+    return replace(data, frame=frame, about=about), {**ways, **added}
+
+
+def resample(data: Dataset, timeline: Timeline, how: str, ways: Ways) -> Dataset:
+    """Arranged readings in longer periods.
+
+    A total is scaled up for the steps that it lacks, and is missing if it lacks over half. A total or a count of a
+    period that the series covers only in part is left out.
+    """
+    base, frame = data.timeline, data.frame
+    if timeline.seconds < base.seconds:
+        raise LagwiseError(f"The data has a step of {base.span(1)}, and cannot be split. Choose a longer step.")
+    result = gather(data, timeline, how, True, ways)
+    times = times_of(result.frame)
+    whole = steps_between(base, times, timeline.times_at(timeline.positions(times) + 1, times))
+    rows, seen = _tallies(frame, result.frame, timeline)
+    result = replace(result, frame=result.frame.assign(**{MISSING: whole - seen}))
+    result = result.changing("step", len(frame), f"Took the {how} of each {_period(timeline)}.")
+    if how == "sum" and (count := int(((seen < rows) & (rows >= whole)).sum())):
+        scale = np.where(2 * seen >= rows, rows / np.maximum(seen, 1), np.nan)
+        text = f"Scaled up {counted(count, 'total')} for missing steps; a total that lacks over half counts as missing."
+        result = with_values(result, result.frame["value"].to_numpy() * scale).changing("step", count, text)
+    return _without(result, rows < whole) if how in ("sum", "count") else result
+
+
+def _tallies(frame: pd.DataFrame, result: pd.DataFrame, timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
+    """The rows, and the values, of `frame` in each row of `result`."""
+    periods = frame.groupby(["series", timeline.positions(times_of(frame), floor=True)], observed=True)["value"]
+    wanted = pd.MultiIndex.from_arrays([result["series"], timeline.positions(times_of(result))])
+    rows, seen = periods.agg(["size", "count"]).reindex(wanted, fill_value=0).to_numpy().T
+    return rows, seen
+
+
+def without_part_periods(data: Dataset, events: pd.DatetimeIndex) -> Dataset:
+    """Gathered events without a first or last period that the data covers only in part.
+
+    That is one whose wait from its edge to the nearest event is half as long again as in any other period, and
+    longer than 99% of the waits between events.
+    """
+    timeline, events = data.timeline, events.unique().sort_values()
+    numbers, firsts = np.unique(timeline.positions(events, floor=True), return_index=True)
+    if len(numbers) < 3:
+        return data
+    seconds, usual = instants(events), np.quantile(np.diff(instants(events)), 0.99)
+    heads = seconds[firsts] - instants(timeline.times_at(numbers, events)) + np.diff(seconds).min()
+    tails = instants(timeline.times_at(numbers + 1, events)) - seconds[np.append(firsts[1:], 0) - 1]
+    part = [numbers[0]] * bool(heads[0] > max(1.5 * heads[1:].max(), usual))
+    part += [numbers[-1]] * bool(tails[-1] > max(1.5 * tails[:-1].max(), usual))
+    return _without(data, np.isin(timeline.positions(times_of(data.frame)), part))
+
+
+def _without(data: Dataset, part: Mask) -> Dataset:
+    if not part.any():
+        return data
+    if part.all():
+        raise LagwiseError(f"The data covers no whole {_period(data.timeline)}. Choose a shorter step.")
+    times = times_of(data.frame)[part].unique().sort_values()
+    which = " and ".join(map(data.timeline.label, times)) if len(times) <= 2 else counted(len(times), "period")
+    text = f"Left out {which}, which the data covers only in part."
+    values = np.where(part, np.nan, data.frame["value"])
+    return trimmed(with_values(data, values)).changing("step", int(part.sum()), text)
+
+
+def _period(timeline: Timeline) -> str:
+    return timeline.span(1).removeprefix("1 ")
