@@ -49,6 +49,10 @@ def period_timeline(step: Timeline, times: pd.DatetimeIndex, fiscal_start: int =
     """`step`, anchored where its calendar periods start: midnight, Monday, or the first month of the fiscal year."""
     if step.unit in MONTHS:
         return step.replace(anchor=int(first_days(np.array(fiscal_start - 1))) * DAY)
+    if step.seconds > DAY:
+        # The calendar has no fortnights, so they start with the first day or week of the data.
+        first, unit = int(clock_seconds(times[:1], step.offsets)[0]), int(SECONDS[step.unit])
+        return step.replace(anchor=first - (first - MONDAY) % unit)
     east = int((clock_seconds(times[-1:], step.offsets) - instants(times[-1:]))[0]) if step.counts_elapsed else 0
     return step.replace(anchor=MONDAY - east)
 

@@ -19,10 +19,10 @@ from core.timeline import (
 )
 
 STEPS = {
-    **{"s": "second", "5min": "5min", "30min": "30min", "h": "hour", "6h": "6hour", "D": "day", "2D": "2day"},
-    **{"B": "business_day", "W-MON": "week", "W-FRI": "week", "W-SUN": "week", "2W-WED": "2week", "28D": "4week"},
-    **{"MS": "month", "ME": "month", "BME": "month", "BMS": "month", "6MS": "2quarter"},
-    **{"QS": "quarter", "QS-DEC": "quarter", "QE": "quarter", "YS": "year", "YE": "year", "YE-JUN": "year"},
+    "s": "second", "5min": "5min", "30min": "30min", "h": "hour", "6h": "6hour", "D": "day", "2D": "2day",
+    "B": "business_day", "W-MON": "week", "W-FRI": "week", "W-SUN": "week", "2W-WED": "2week", "28D": "4week",
+    "MS": "month", "ME": "month", "BME": "month", "BMS": "month", "6MS": "2quarter",
+    "QS": "quarter", "QS-DEC": "quarter", "QE": "quarter", "YS": "year", "YE": "year", "YE-JUN": "year",
 }
 
 
@@ -41,7 +41,9 @@ def test_future_dates_keep_the_step_and_its_anchor(freq):
 @given(st.sampled_from(list(STEPS)), st.integers(0, 10**6), st.sampled_from(["s", "us", "ns"]))
 def test_gaps_duplicates_and_order_change_nothing(freq, seed, unit):
     rng = np.random.default_rng(seed)
-    whole = pd.date_range(pd.Timestamp("1960-01-01") + pd.Timedelta(days=seed % 9_000), periods=130, freq=freq, unit=unit)
+    whole = pd.date_range(
+        pd.Timestamp("1960-01-01") + pd.Timedelta(days=seed % 9_000), periods=130, freq=freq, unit=unit
+    )
     kept = np.flatnonzero(rng.random(120) > 0.2)
     timeline = infer_timeline(whole[rng.permutation(np.append(kept, kept[:9]))])
     assert timeline.name == STEPS[freq]
@@ -79,7 +81,7 @@ def test_a_call_centre_keeps_its_hours_and_its_short_saturdays():
 
 
 def test_trading_days_skip_the_exchanges_next_holidays():
-    shut = "01-01 01-15 02-19 03-29 05-27 06-19 07-04 09-02 11-28 12-25".split()
+    shut = ["01-01", "01-15", "02-19", "03-29", "05-27", "06-19", "07-04", "09-02", "11-28", "12-25"]
     days = pd.bdate_range("2024-01-01", "2024-12-31").difference(pd.DatetimeIndex([f"2024-{day}" for day in shut]))
     assert infer_timeline(days[:200]).exchange == "XNYS"
     assert_continues(days, 200)
@@ -130,7 +132,11 @@ def test_events_are_gathered_on_a_step_that_they_fill(count, days, step):
 
 
 def test_steps_have_names():
-    assert [Timeline.named(name).name for name in ("15min", "2 Weeks", "business day")] == ["15min", "2week", "business_day"]
+    assert [Timeline.named(name).name for name in ("15min", "2 Weeks", "business day")] == [
+        "15min",
+        "2week",
+        "business_day",
+    ]
     with pytest.raises(LagwiseError, match="not a step"):
         Timeline.named("often")
 
