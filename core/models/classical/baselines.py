@@ -1,5 +1,7 @@
 """The forecasts that any model has to beat (Hyndman and Athanasopoulos, Forecasting: Principles and Practice, 5.2)."""
 
+from dataclasses import replace
+
 import numpy as np
 from pydantic import Field
 
@@ -73,7 +75,10 @@ class SeasonalNaive(Model):
     )
 
     def fit(self, history: History, request: Request) -> Prediction:
-        return repeat_last(history, _within(history, self.period or history.period, "season"))
+        prediction = repeat_last(history, _within(history, self.period or history.period, "season"))
+        if self.period or history.periods:
+            return prediction
+        return replace(prediction, notes=("No season was found, so this is the naive forecast.",))
 
 
 class Drift(Model):

@@ -9,9 +9,8 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from ...arrays import Floats
+from ...arrays import Floats, Mask
 from ...errors import LagwiseError
-from ...timeline.timeline import DAY
 from ...wording import counted, number
 from ..contract import Abilities, Request
 from ..history import History
@@ -19,6 +18,7 @@ from ..prediction import Prediction
 from .window import PATHS, Estimate, Statistical, Window, shocks
 
 LONGEST = 3_000
+_START = pd.Timestamp("2000-01-01")
 _WAVES = {"Hourly season": 4, "Daily season": 8, "Weekly season": 3}
 
 
@@ -78,84 +78,77 @@ class Prophet(Statistical):
         if self.season == "multiplicative" and history.values.min() < 0:
             raise LagwiseError("Multiplicative seasons need values of zero or more. Choose additive ones.")
         window = Window.of(history, _periods(history), regressed=True).with_waves_in_reach(LONGEST)
-        length, regressors = window.length, window.regressors
-        # Prophet reserves some column names, so it gets none of the user's.
-        columns = [f"x{index}" for index in range(len(regressors.names))]
-        clock, step_days = _clock(window)
-        table = pd.DataFrame(regressors.standardised, columns=columns).assign(ds=clock, **self._limits(window))
-        engine = self._engine(window, clock)
-        seasons = {history.season_name(period): period for period in window.periods}
-        for name, period in seasons.items():
-            cycle = (
-                {"Weekly season": 7.0, "Daily season": 1.0, "Yearly season": 365.25}.get(name) if step_days else None
-            )
-            engine.add_seasonality(
-                name, cycle or period * (step_days or 1), min(_WAVES.get(name, 10), int(period // 2))
-            )
-        for column in columns:
-            engine.add_regressor(column, standardize=False)
-        observed = np.where(window.observed, window.values, np.nan) if window.observed.sum() > 4 else window.values
-        engine.fit(table.iloc[:length].assign(y=observed), algorithm="LBFGS", seed=request.seed)
+        length, regressors, scaled = window.length, window.regressors, self.season == "multiplicative"
+        engine, table = self._fit(window, request.seed)
         found = engine.predict(table)
-
         trend, curve = found["trend"].to_numpy(), found["yhat"].to_numpy()
-        unit = trend if self.season == "multiplicative" else np.ones_like(trend)
-        parts = {name: unit * found[name].to_numpy() for name in seasons}
-        slopes = float(engine.y_scale if self.season == "additive" else 1) * engine.params["beta"].ravel()
-        slopes = slopes[len(slopes) - len(columns) :]
+        weights = engine.params["beta"].ravel()
+        slopes = weights[len(weights) - len(regressors.names) :] * (1 if scaled else float(engine.y_scale))
+        unit = trend if scaled else np.ones_like(trend)
+        parts = {name: unit * found[name].to_numpy() for name in engine.seasonalities}
         parts |= regressors.parts(unit[:, None] * slopes)
-        changes = engine.params["delta"].ravel()
-        bends = self._bends(engine, table, trend, length, request) * (
-            1 + found["multiplicative_terms"].to_numpy()[length:]
-        )
-        sigma, freedom = window.spread_of(
-            window.values - curve[:length],
-            2 + sum(2 * own["fourier_order"] for own in engine.seasonalities.values()) + len(columns),
-        )
-        coefficients = {"Last slope": window.scale * (trend[length - 1] - trend[length - 2])}
-        coefficients |= regressors.coefficients(slopes * (window.scale if self.season == "additive" else 1))
-        bent = (
-            np.flatnonzero(np.abs(changes[: len(engine.changepoints)]) > 0.01)
-            if self.growth != "flat"
-            else np.empty(0, int)
-        )
-        description = f"Prophet: a {self.growth} trend with {counted(len(bent), 'bend')}.{window.allowing_for(parts)}"
-        deviations = bends + sigma * shocks(request, history.horizon) if request.detail else None
+
+        strays = self._strays(engine, table, trend, length, request)
+        strays *= 1 + found["multiplicative_terms"].to_numpy()[length:]
+        sigma, freedom = window.spread_of(window.values - curve[:length], min(len(weights) + 2, length // 2))
+        bends = self._bends(engine, window, trend)
         estimate = Estimate(
             curve,
-            np.sqrt(sigma**2 + np.mean(bends**2, axis=0)),
+            np.sqrt(sigma**2 + np.mean(strays**2, axis=0)),
             freedom,
-            description,
-            coefficients,
+            f"Prophet: a {self.growth} trend with {counted(len(bends), 'bend')}.{window.allowing_for(parts)}",
+            {"Last slope": window.scale * (trend[length - 1] - trend[length - 2])}
+            | regressors.coefficients(slopes * (1 if scaled else window.scale)),
             parts,
             "Trend",
-            deviations,
+            strays + sigma * shocks(request, history.horizon) if request.detail else None,
         )
-        prediction = window.prediction(estimate, request)
-        if not request.detail or not len(bent):
-            return prediction
-        rows = np.clip(clock.searchsorted(engine.changepoints.iloc[bent]), 1, length - 1)
-        turns = window.scale * (trend[rows + 1] - 2 * trend[rows] + trend[rows - 1])
-        return replace(
-            prediction,
-            tables={
-                "Change points": pd.DataFrame({"time": history.times[window.start + rows], "Change in slope": turns})
-            },
-        )
+        tables = {"Change points": bends} if request.detail and len(bends) else {}
+        return replace(window.prediction(estimate, request), tables=tables)
 
-    def _engine(self, window: Window, clock: pd.DatetimeIndex) -> Any:
+    def _fit(self, window: Window, seed: int) -> tuple[Any, pd.DataFrame]:
+        """The fitted engine, and its input over the window and the horizon.
+
+        Each step is passed as an hour, since Prophet would read uneven months and closed days as a pattern. Holidays
+        come as regressors, which count in the step that contains them; Prophet's own match exact dates only.
+        """
+        design = window.regressors.standardised
+        # Prophet reserves some column names, so it gets none of the user's.
+        columns = [f"x{index}" for index in range(design.shape[1])]
+        clock = pd.date_range(_START, periods=len(design), freq="h")
+        table = pd.DataFrame(design, columns=columns).assign(ds=clock, **self._limits(window))
+        observed = window.observed | (window.observed.sum() < self.abilities.shortest)
+        engine = self._engine(clock[self._change_rows(window, observed)])
+        for period in window.periods:
+            name = window.history.season_name(period)
+            engine.add_seasonality(name, period / 24, min(_WAVES.get(name, 10), int(period // 2)))
+        for column in columns:
+            engine.add_regressor(column, standardize=False)
+        past = table.iloc[: window.length].assign(y=np.where(observed, window.values, np.nan))
+        return engine.fit(past, algorithm="LBFGS", seed=seed), table
+
+    def _change_rows(self, window: Window, observed: Mask) -> list[int]:
+        """The steps of the change dates. One after the origin has not happened yet, as far as this fit knows."""
+        history, seen = window.history, np.flatnonzero(observed)
+        days = history.timeline.clock(history.times[window.start :]).to_numpy().astype("datetime64[D]")
+        rows = np.searchsorted(days, np.array(self.change_dates, "datetime64[D]"))
+        return sorted({int(row) for row in rows if seen[0] < row < seen[-1]})
+
+    def _bends(self, engine: Any, window: Window, trend: Floats) -> pd.DataFrame:
+        """The change points that the fit uses, by the threshold of Prophet's own chart."""
+        used = (np.abs(engine.params["delta"].ravel()) > 0.01) & (self.growth != "flat")
+        rows = np.array([row for row, own in zip(_rows(engine), used, strict=False) if own], int)
+        turns = window.scale * (trend[rows + 1] - 2 * trend[rows] + trend[rows - 1])
+        return pd.DataFrame({"time": window.history.times[window.start + rows], "Change in slope": turns})
+
+    def _engine(self, change_times: pd.DatetimeIndex) -> Any:
         for name in ("cmdstanpy", "prophet", "prophet.models", "prophet.plot"):
             logging.getLogger(name).disabled = True
         from prophet import Prophet as Engine
 
-        # A date after the origin has not happened yet, as far as this fit knows.
-        times = window.history.times[window.start :].tz_localize(None)
-        rows = {int(np.sum(times < pd.Timestamp(day))) for day in self.change_dates}
-        seen = np.flatnonzero(window.observed)
-        inside = sorted(row for row in rows if len(seen) and seen[0] < row < seen[-1])
         return Engine(
             growth=self.growth,
-            changepoints=clock[inside] if inside else None,
+            changepoints=change_times if len(change_times) else None,
             n_changepoints=0 if self.change_dates else self.change_points,
             changepoint_range=self.change_range,
             yearly_seasonality=False,
@@ -181,7 +174,7 @@ class Prophet(Statistical):
             )
         return {"cap": (ceiling - window.shift) / window.scale, "floor": (floor - window.shift) / window.scale}
 
-    def _bends(self, engine: Any, table: pd.DataFrame, trend: Floats, length: int, request: Request) -> Floats:
+    def _strays(self, engine: Any, table: pd.DataFrame, trend: Floats, length: int, request: Request) -> Floats:
         """How far the trend strays if it goes on bending as often and as much as it has, paths × steps ahead.
 
         This is Prophet's own scheme. It is drawn here because Prophet draws from numpy's global, unseeded state.
@@ -207,16 +200,5 @@ def _periods(history: History) -> tuple[float, ...]:
     return tuple(sorted({history.season_name(period): period for period in (*history.periods, *calendar)}.values()))
 
 
-def _clock(window: Window) -> tuple[pd.DatetimeIndex, float | None]:
-    """The times that Prophet is given, and the days in a step if they are the local clock's.
-
-    Months and years differ in length, which Prophet would read as a pattern, so those steps are passed as days.
-    """
-    history = window.history
-    times = history.all_times[window.start :]
-    if history.timeline.seconds > 27 * DAY:
-        return pd.date_range("1900-01-01", periods=len(times)), None
-    # Prophet sorts by time, so the hour that the clock repeats is held still, a microsecond a step.
-    wall = np.maximum.accumulate(times.tz_localize(None).as_unit("ns").to_numpy())
-    clock = pd.DatetimeIndex(wall + np.arange(len(wall)).astype("timedelta64[us]"))
-    return clock, float((clock[-1] - clock[0]) / pd.Timedelta(days=len(clock) - 1))
+def _rows(engine: Any) -> list[int]:
+    return [(time - _START) // pd.Timedelta(hours=1) for time in engine.changepoints]
