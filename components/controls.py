@@ -13,13 +13,23 @@ from .workspace import current
 
 
 def bound(
-    widget: Callable[..., Any], label: str, value: Any, save: Callable[[Any], object], *, key: str, **options: Any
+    widget: Callable[..., Any], label: str, value: Any, save: Callable[[Any], object], /, *, key: str, **options: Any
 ) -> Any:
     """Draw `widget` showing `value`. A change goes to `save`; if that refuses, the reason shows instead."""
     state = st.session_state
+    touched: set[str] = state.setdefault("touched", set())
     if key not in state or state[key] != value:
+        touched.discard(key)
+    # Sent on every run until the user moves it: a widget that mounts after the run which sent its value would start
+    # on its own default, and report that as a change. After that, resending would pull at a slider being dragged.
+    if key not in touched:
         state[key] = value
-    widget(label, key=key, on_change=lambda: _attempt(key, lambda: save(state[key])), **options)
+
+    def report() -> None:
+        touched.add(key)
+        _attempt(key, lambda: save(state[key]))
+
+    widget(label, key=key, on_change=report, **options)
     _show_refusal(key)
     return value
 

@@ -13,8 +13,11 @@ if TYPE_CHECKING:
     from .dataset import Dataset as Dataset
     from .diagnostics.explore import explore as explore
     from .evaluation.compare import compare as compare
+    from .export.csv import to_csv as to_csv
+    from .export.export import save as save
     from .features.build import build_features as build_features
     from .forecasting.forecast import forecast as forecast
+    from .forecasting.forecast import outlook as outlook
     from .preparation.prepare import prepare as prepare
     from .reading.read import read as read
     from .recipe import Recipe as Recipe
@@ -34,6 +37,9 @@ else:
         "build_features": "features.build",
         "compare": "evaluation.compare",
         "forecast": "forecasting.forecast",
+        "outlook": "forecasting.forecast",
+        "save": "export.export",
+        "to_csv": "export.csv",
     }
 
     def __getattr__(name):
@@ -51,9 +57,12 @@ __all__ = [
     "compare",
     "explore",
     "forecast",
+    "outlook",
     "prepare",
     "read",
     "read_project",
     "sample",
+    "save",
     "smooth",
+    "to_csv",
 ]

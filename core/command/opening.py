@@ -7,7 +7,7 @@ from ..reading.read import to_source
 from ..recipe import Recipe
 from ..saving.project import Project, is_project, read_project
 from ..source import Source
-from .reading_options import add_reading_options, reading_overrides
+from .reading_options import add_reading_options, with_options
 
 
 def add_file_options(parser: argparse.ArgumentParser) -> None:
@@ -19,8 +19,8 @@ def open_project(options: argparse.Namespace) -> Project:
     """FILE as a project, with the reading options laid over its recipe."""
     source = to_source(options.file)
     project = read_project(source) if is_project(source) else Project((source,))
-    reading = project.recipe.reading.replace(**reading_overrides(options))
-    return replace(project, recipe=project.recipe.replace(reading=reading))
+    sources, reading = with_options(project.sources, project.recipe.reading, options)
+    return replace(project, sources=sources, recipe=project.recipe.replace(reading=reading))
 
 
 def open_file(options: argparse.Namespace) -> tuple[tuple[Source, ...], Recipe]:
