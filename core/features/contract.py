@@ -46,6 +46,8 @@ class Column:
     units: Units = "other"
     group: str = ""
     """The name that the columns of one encoding share."""
+    raw: Callable[[Rows], Any] | None = None
+    """The number that the group encodes."""
     running: bool = False
     """It is standardised by running statistics, so it also depends on every value before those that it reads."""
 
@@ -55,9 +57,10 @@ def from_past(name: str, track: Track, reach: Reach, source: str | None = None, 
     return Column(name, lambda rows: rows.behind(track(rows.stack), reach), (reach,), source, units)
 
 
-def from_time(name: str, values: Callable[[], Any], group: str = "") -> Column:
+def from_time(name: str, values: Callable[[], Any], group: str = "", raw: Floats | None = None) -> Column:
     """A column with a value for each of the clock's times."""
-    return Column(name, lambda rows: rows.timed(values()), group=group)
+    encodes = None if raw is None else lambda rows: rows.timed(raw)
+    return Column(name, lambda rows: rows.timed(values()), group=group, raw=encodes)
 
 
 class Feature(Kind):

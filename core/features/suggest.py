@@ -2,9 +2,11 @@
 
 from ..diagnostics.periods import calendar_cycle
 from .clock import Part
-from .contract import Feature, whole_steps
+from .contract import Family, Feature, whole_steps
 from .kinds.calendar import Calendar, Fourier
 from .kinds.columns import Interaction, KnownColumns, PastColumns
+from .kinds.extracted import Traits
+from .kinds.history import LifeSoFar
 from .kinds.holidays import Holidays
 from .kinds.lags import Lags, SeasonalLags
 from .kinds.windows import Rolling, SeasonalProfile
@@ -18,8 +20,9 @@ def suggested(stack: Stack, horizon: int) -> tuple[Feature, ...]:
     length, main = stack.clock.seen, main_period(stack)
     rows = int(len(stack.values) * length / len(stack.clock.times))
     features = _calendar(stack)
-    if stack.clock.events.chosen:
-        features += [Holidays(), *([Holidays(each=False)] if stack.timeline.seconds <= 86_400 else [])]
+    features.append(Holidays())
+    if stack.clock.events.chosen and stack.timeline.seconds <= 86_400:
+        features.append(Holidays(each=False))
     features.append(Lags(lags=(1, 2, 3)[: 1 + (rows >= 24) + (rows >= 100)]))
     periods = [steps for period in stack.periods if (steps := whole_steps(stack, period)) and steps <= main]
     for period in periods:
@@ -33,12 +36,14 @@ def suggested(stack: Stack, horizon: int) -> tuple[Feature, ...]:
     spans = {*periods, base, 4 * base, *([max(horizon, 13 * base)] if rows >= 300 else [])}
     if spans := {span for span in spans if span <= length // 4 or span == main > 1}:
         features.append(Rolling(widths=tuple(sorted(spans))))
-    if past := stack.columns("past"):
-        most = max(1, min(MOST_PAST_COLUMNS, rows // 10))
-        features.append(PastColumns(names=None if len(past) <= most else tuple(past[:most])))
-    if stack.columns("known") or stack.columns("static"):
-        features.append(KnownColumns())
-    return tuple(features)
+    past, most = stack.columns("past"), max(1, min(MOST_PAST_COLUMNS, rows // 10))
+    return *features, PastColumns(names=None if len(past) <= most else tuple(past[:most])), KnownColumns()
+
+
+def starter(family: Family) -> Feature:
+    """What ticking a family adds to a set that has none of it."""
+    kinds: tuple[type[Feature], ...] = (Calendar, Holidays, Lags, Rolling, LifeSoFar, Traits, PastColumns, KnownColumns)
+    return next(kind() for kind in kinds if kind.family == family)
 
 
 def main_period(stack: Stack) -> int:

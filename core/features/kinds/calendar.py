@@ -1,7 +1,7 @@
 """Features of the target's date and time."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -41,7 +41,7 @@ def encoded(clock: Clock, part: Part, encoding: Encoding | None, size: int, styl
         return function(levels)[place]
 
     for suffix, function in basis(encoding, values[: clock.seen], size, definition.cycle, definition.start).items():
-        yield from_time(name + suffix, partial(look_up, function), name)
+        yield from_time(name + suffix, partial(look_up, function), name, values)
 
 
 class Calendar(Feature):
@@ -76,9 +76,10 @@ class Fourier(Feature):
 
     def columns(self, stack: Stack, style: Style) -> Iterator[Column]:
         if period := self.period or max(stack.periods, default=None):
-            name = f"period {period:g}"
+            name, index = f"period {period:g}", stack.clock.part("index")
+            phase = index % period
             for suffix, wave in fourier(period, self.order).items():
-                yield from_time(name + suffix, cache(partial(wave, stack.clock.part("index"))), name)
+                yield from_time(name + suffix, partial(wave, index), name, phase)
 
 
 class Kernel(Feature):

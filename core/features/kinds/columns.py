@@ -44,12 +44,17 @@ def known_columns(
         seen = transformed(stack, name, how)[stack.slots < stack.clock.seen] if encoding else other.values
         shapes = basis(encoding or "integer", seen, size)
 
+    def raw(rows: Rows) -> Any:
+        return rows.ahead(transformed(rows.stack, name, how))
+
     def compute(shape: Callable[[Floats], Any], rows: Rows) -> Any:
-        return shape(rows.ahead(transformed(rows.stack, name, how)))
+        return shape(raw(rows))
 
     title = {"none": name, "log": f"{name} log", "standardise": f"{name} z"}[how]
     for suffix, shape in shapes.items():
-        yield Column(title + suffix, partial(compute, shape), source=name, group=title, running=how == "standardise")
+        yield Column(
+            title + suffix, partial(compute, shape), source=name, group=title, raw=raw, running=how == "standardise"
+        )
 
 
 class PastColumns(Feature):

@@ -108,8 +108,8 @@ class OnFeatures(Model):
                 outcomes |= dict.fromkeys(usable, reason(error))
         return [outcomes[place] for place in range(len(panel))]
 
-    def set_up(self, panel: Panel, chosen: FeatureSet, seed: int = 0) -> Setup:
-        """Scale the panel, describe its columns, and tabulate the rows to train on."""
+    def set_up(self, panel: Panel, chosen: FeatureSet, seed: int = 0, screen: bool = True) -> Setup:
+        """Scale the panel and tabulate the rows to train on. `screen` tests suggested past-only columns first."""
         horizon, many = max(history.horizon for history in panel), len(panel) > 1
         stack = Stack.of_histories(panel, periods_of(panel), min(LONGEST, max(MOST_POSITIONS // len(panel), 120)))
         stack = with_series_traits(stack, panel) if many else stack
@@ -137,7 +137,7 @@ class OnFeatures(Model):
         complete = ~gaps[:, gaps.mean(axis=0) < 0.5].any(axis=1)
         if not many and complete.mean() >= 0.5:
             sample = sample.where(complete)
-        doubted: list[Family] = ["past_columns"] if chosen.features is None else []
+        doubted: list[Family] = ["past_columns"] if screen and chosen.features is None else []
         kept = helpful(design, sample, FAMILIES if chosen.choose else doubted, doubted)
         notes: tuple[str, ...] = ()
         if not kept.all():

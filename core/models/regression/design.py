@@ -30,7 +30,7 @@ class Sample:
     def __len__(self) -> int:
         return len(self.at)
 
-    def where(self, rows: Mask | slice) -> Self:
+    def where(self, rows: Mask | Ints | slice) -> Self:
         return type(self)(self.at[rows], self.step[rows], self.table[rows], self.base[rows], self.target[rows])
 
 
@@ -62,10 +62,13 @@ class Design:
         places = np.flatnonzero(kept)
         return replace(self, columns=[self.columns[i] for i in places], families=[self.families[i] for i in places])
 
+    def rows(self, at: Ints, step: Ints, stack: Stack | None = None) -> Rows:
+        return Rows(stack or self.stack, step + self.gap, at)
+
     def sample(self, at: Ints, step: Ints, stack: Stack | None = None) -> Sample:
         """The rows that target positions `at` from `step` before. A feature with too little history is NaN."""
-        stack = stack or self.stack
-        rows = Rows(stack, step + self.gap, at)
+        rows = self.rows(at, step, stack)
+        stack = rows.stack
         table, base = tabulate(self.columns, rows), np.zeros(len(at))
         if self.baseline == "recent_level":
             base = rows.behind(windowed(stack, stack.values, "mean", self.level_width, fewest=1))

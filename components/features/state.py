@@ -1,0 +1,34 @@
+"""The shown series' features, and changes to them."""
+
+from collections.abc import Sequence
+
+from core.features.contract import Feature
+from core.features.overview import Overview, overview
+from core.inputs import horizon_of
+from core.models.registry import MODELS
+from core.models.regression.base import OnFeatures
+
+from ..workspace import current
+
+JUDGES = {kind.name: kind for kind in MODELS if issubclass(kind, OnFeatures)}
+JUDGE_KEY, FIRST_JUDGE = "features:judge", "boosting"
+
+
+def judge() -> OnFeatures:
+    """The model that the page encodes the table for, and tests the features with."""
+    return JUDGES[current().view.get(JUDGE_KEY, FIRST_JUDGE)]()
+
+
+def shown_overview() -> Overview:
+    workspace = current()
+    data, recipe = workspace.shown, workspace.recipe
+    return overview(data, horizon_of(data, recipe), recipe.features, recipe.events, recipe.periods, judge().style)
+
+
+def save_features(features: Sequence[Feature], **more: object) -> None:
+    """Keep these features, unless their table cannot be built."""
+    workspace = current()
+    data, recipe = workspace.shown, workspace.recipe
+    chosen = recipe.features.replace(features=tuple(features), **more)
+    overview(data, horizon_of(data, recipe), chosen, recipe.events, recipe.periods, judge().style)
+    workspace.change("features", chosen)
