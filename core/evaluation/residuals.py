@@ -130,10 +130,11 @@ class Residuals:
         excess = float(np.mean(scores**4)) - 3
         if abs(excess) < max(0.75, 2 * np.sqrt(24 / len(scores))):
             return "Large misses are about as common as a normal curve expects."
+        far = float(np.mean(np.abs(scores) > 3))
         if excess < 0:
             return "Large misses are rarer than a normal curve expects."
         return (
-            f"Large misses are more common than a normal curve expects: {percent(np.mean(np.abs(scores) > 3))} lie beyond "
+            f"Large misses are more common than a normal curve expects: {percent(far)} lie beyond "
             "three standard deviations, against 0.27%. Check the coverage of the widest bands."
         )
 

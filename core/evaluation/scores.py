@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats
-from ..models.prediction import PROBABILITIES, bands
+from ..arrays import Floats, Mask
+from ..models.prediction import PROBABILITIES
 from .run import Run
 
 METRICS = {
@@ -38,7 +38,8 @@ OF_FITS = {"train_mae": "train_mae", "train_rmse": "train_rmse", "fit_seconds": 
 """The metrics that belong to a fit, and so to no step ahead, with their columns in `Run.fits`."""
 _SQUARED = ("rmse", "rmsse", "train_rmse")
 _PERCENTAGES = ("mpe", "mape")
-_PINBALL = np.flatnonzero((PROBABILITIES >= 0.025) & (PROBABILITIES <= 0.975))
+_INNER = slice(*np.searchsorted(PROBABILITIES, [0.025, 0.976]))
+"""The quantiles from 2.5% to 97.5%."""
 
 Key = Literal["series", "fold", "step"]
 
@@ -59,18 +60,24 @@ def score(run: Run, by: Key | Sequence[Key] = (), weights: Mapping[str, float] |
     shape = [int(places[axis].max()) + 1 for axis in axes]
     actual = run.forecasts["actual"].to_numpy(float).reshape(-1, horizon)
     seen = ~np.isnan(actual)
-    groups = np.broadcast_to(np.ravel_multi_index(tuple(places[axis] for axis in axes), shape), seen.shape)[seen]
-    size = int(np.prod(shape))
-    count = np.bincount(groups, minlength=size)
+    groups = np.ravel_multi_index(tuple(places[axis] for axis in axes), shape).ravel()
+
+    def totals(values: Floats | Mask) -> Floats:
+        summed = values.ravel() if "step" in keys else values.sum(axis=1)
+        return np.asarray(np.bincount(groups, summed, int(np.prod(shape))), float)
+
+    count = totals(seen).astype(int)
     weight = np.ones(len(names)) if weights is None else pd.Series(weights).reindex(names).fillna(0).to_numpy(float)
 
     columns = {}
     with np.errstate(all="ignore"):
         for name, losses in _losses(run, fits, actual):
-            values = np.broadcast_to(losses, seen.shape)[seen]
-            defined = ~np.isnan(values)
-            number = count if defined.all() else np.bincount(groups, defined, size)
-            means = np.bincount(groups, np.where(defined, values, 0), size) / number
+            defined = seen & ~np.isnan(losses)
+            number = count if np.array_equal(defined, seen) else totals(defined)
+            means = (
+                totals(losses if defined.all() and losses.shape == seen.shape else np.where(defined, losses, 0))
+                / number
+            )
             means = (np.sqrt(means) if name in _SQUARED else means).reshape(len(names), -1)
             if "series" not in keys:
                 used = (number > 0).reshape(means.shape) * weight[:, None]
@@ -80,7 +87,7 @@ def score(run: Run, by: Key | Sequence[Key] = (), weights: Mapping[str, float] |
     if "series" not in keys:
         count, axes, shape = count.reshape(len(names), -1).sum(axis=0), axes[1:], shape[1:]
     labels = dict(zip(axes, np.indices(shape).reshape(len(axes), len(count)), strict=True))
-    table = pd.DataFrame({**{key: labels[key] for key in keys}, **columns, "count": count})
+    table = pd.DataFrame({key: labels[key] for key in keys}, range(len(count))).assign(**columns, count=count)
     if "series" in keys:
         table["series"] = names[labels["series"]]
     if "step" in keys:
@@ -112,16 +119,17 @@ def _losses(run: Run, fits: pd.DataFrame, actual: Floats) -> Iterator[tuple[str,
     yield "mase", miss / divisor("scale")
     yield "rmsse", error**2 / divisor("squared_scale")
 
-    pinball = np.zeros(actual.shape)
-    for column in _PINBALL:
-        above = actual - run.quantiles[:, column].reshape(actual.shape)
-        pinball += above * (PROBABILITIES[column] - (above < 0))
-    yield "pinball", pinball / len(_PINBALL)
+    # A quantile's pinball loss is p × u − min(u, 0), where u is how far the actual lies above it.
+    grid, shares = run.quantiles[:, _INNER], PROBABILITIES[_INNER]
+    above = actual.reshape(-1, 1) - grid
+    pinball = above @ shares - np.minimum(above, 0, out=above) @ np.ones(len(shares))
+    del above
+    yield "pinball", pinball.reshape(actual.shape) / len(shares)
 
     outside = {}
-    for level in (80, 95):
-        low, high = (bound.reshape(actual.shape) for bound in bands(run.quantiles, [level]).values())
-        outside[level] = np.maximum(low - actual, 0) + np.maximum(actual - high, 0)
+    for level, tails in ((80, [0.1, 0.9]), (95, [0.025, 0.975])):
+        low, high = (grid[:, column].reshape(actual.shape).copy() for column in np.searchsorted(shares, tails))
+        outside[level] = np.abs(actual - np.clip(actual, low, high))
         yield f"interval_{level}", high - low + 200 / (100 - level) * outside[level]
     for level, distance in outside.items():
         yield f"coverage_{level}", (distance == 0).astype(float)

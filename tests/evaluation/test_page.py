@@ -137,7 +137,7 @@ def test_a_failed_model_is_a_row_with_its_reason(register):
 
 @pytest.mark.parametrize("scheme", ["sliding", "blocked", "holdout"])
 def test_the_kind_of_test_is_kept_in_the_recipe(scheme):
-    app = open_page("compare", "airline", recipe=QUICK)
+    app = open_page("compare", "airline", recipe=Recipe().set("comparing.models", ("mean",)))
     before = list(rows(app)["Typical miss"])
     app.selectbox(key="validation.scheme").set_value(scheme).run()
     assert recipe_of(app).validation == Validation(scheme=scheme)
