@@ -3,8 +3,10 @@
 import streamlit as st
 
 from core.charts.forecast import fan_chart
-from core.forecasting.forecast import forecast_work
+from core.forecasting.forecast import Forecast, forecast_work
+from core.forecasting.settings import Forecasting
 from core.running.tasks import Priority
+from core.wording import number
 
 from .chart import show_chart
 from .progress import wait
@@ -19,8 +21,18 @@ GUIDE = (
 
 
 def first_forecast(workspace: Workspace) -> None:
-    recipe = workspace.recipe.set("forecasting.model", None)
+    """The shown series' forecast by `auto`, whichever model the other pages have moved on to."""
+    recipe = workspace.recipe.replace(forecasting=Forecasting())
     result = wait("first", forecast_work(workspace.shown, recipe), "Forecasting", Priority.FIRST_FORECAST)
     if result is not None:
-        show_chart(fan_chart(result), "first_forecast", GUIDE, "core.forecast(data)")
-        st.caption(plain(" ".join([result.description, *result.notes])))
+        st.markdown(plain(_meaning(result)))
+        show_chart(fan_chart(result, height=340), "first_forecast", GUIDE, "core.forecast(data)")
+        st.caption(plain(" ".join([result.description.rstrip(".") + ".", *result.notes])))
+
+
+def _meaning(result: Forecast) -> str:
+    timeline, last = result.data.timeline, result.table.iloc[-1]
+    return (
+        f"{timeline.span(result.horizon)} ahead, at {timeline.label(last['time'])}, expect about "
+        f"{number(last['forecast'])}; 8 times in 10, between {number(last['lo_80'])} and {number(last['hi_80'])}."
+    )

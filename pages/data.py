@@ -2,17 +2,18 @@
 
 import streamlit as st
 
-from components.first_forecast import first_forecast
-from components.page import begin, end, guarded, offer_samples
-from core.source import Source
+from components.data.opening import ways_in
+from components.data.overview import overview
+from components.data.question import ask
+from components.page import begin, end, offer_samples
 
 workspace = begin("data", needs_data=False)
-upload = st.file_uploader("Your file")
-if upload is not None and st.session_state.get("opened") != upload.file_id:
-    st.session_state.opened = upload.file_id
-    with guarded():
-        workspace.open((Source(upload.name, upload.getvalue()),))
-offer_samples()
+ways_in(workspace)
+with st.container():
+    ask()
 if workspace.sources:
-    first_forecast(workspace)
+    overview(workspace)
     end("data")
+else:
+    st.subheader("Or try a sample", anchor=False)
+    offer_samples()

@@ -35,3 +35,10 @@ def facts(data: Dataset) -> dict[str, str]:
         if index.duplicates
         else "None",
     }
+
+
+def headline(data: Dataset) -> str:
+    """The span and the gaps, in a sentence or two."""
+    told = facts(data)
+    series = f"{counted(len(data.rows), 'series', 'series')}, " if len(data.rows) > 1 else ""
+    return f"{series}{told['Span']}. {'No gaps' if told['Gaps'] == 'None' else told['Gaps']}."

@@ -1,6 +1,6 @@
 """The user's say in how a file is read."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -9,6 +9,7 @@ from ..spec import Spec
 
 DateOrder = Literal["day_first", "month_first", "year_first"]
 Mark = Literal["point", "comma"]
+_CUTTING = ("sheet", "encoding", "separator", "header_row")
 
 
 class Reading(Spec):
@@ -60,6 +61,18 @@ class Reading(Spec):
     )
     attached: tuple["Attachment", ...] = ()
     """How each further file is attached, in order. A file with no entry is worked out."""
+
+    @property
+    def cutting(self) -> "Reading":
+        """Only the settings that decide the cells and the names of the columns."""
+        return Reading(**{name: getattr(self, name) for name in _CUTTING})
+
+    def changing(self, **changes: Any) -> "Reading":
+        """A copy with changes. One that can rename the columns also drops the choices that name them."""
+        stale: dict[str, Any] = (
+            {"target": None, "time": None, "keys": None, "roles": {}} if changes.keys() & _CUTTING else {}
+        )
+        return self.replace(**stale | ({"header_row": None} if "sheet" in changes else {}) | changes)
 
     def attachments(self, count: int) -> list["Attachment"]:
         """An entry for each of `count` further files."""

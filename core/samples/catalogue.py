@@ -95,3 +95,9 @@ def sample(name: str) -> Dataset:
     if name not in SAMPLES:
         raise LagwiseError(f"There is no sample named '{name}'. Choose {listed(SAMPLES, most=20, last='or')}.")
     return load((SAMPLES[name].source,), SAMPLES[name].reading)
+
+
+def credit_for(source: Source) -> str:
+    """What a sample holds and whose it is; empty for any other file."""
+    entry = SAMPLES.get(source.name.removesuffix(".csv"))
+    return f"{entry.about} Source: {entry.credit}" if entry and entry.source == source else ""
