@@ -34,6 +34,21 @@ def within(span: Span, times: pd.DatetimeIndex, timeline: Timeline) -> Mask:
     return np.asarray(timeline.positions(times) == holder)
 
 
+def step_at(data: Dataset, time: datetime.datetime) -> datetime.datetime:
+    """The local time of the step of one series that holds a local `time`."""
+    times, timeline = data.series().index, data.timeline
+    clock = timeline.clock(times)
+    if timeline.seconds < DAY:
+        waits = instants(pd.DatetimeIndex(np.array([time], "datetime64[s]"))) - instants(clock)
+        found = clock[(waits >= 0) & (waits < timeline.seconds)]
+    else:
+        found = clock[within(Span(start=time.date(), end=time.date()), times, timeline)]
+    if found.empty:
+        first, last = timeline.label(times[0]), timeline.label(times[-1])
+        raise LagwiseError(f"The series has no step then. Choose an open time from {first} to {last}.")
+    return datetime.datetime.fromisoformat(found[0].isoformat())
+
+
 def _rows_of(data: Dataset, name: str | None) -> slice:
     return slice(None) if name is None else data.rows.get(name, slice(0))
 

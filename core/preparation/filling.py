@@ -52,7 +52,7 @@ def fill(values: Floats, method: Fill, timeline: Timeline, given: tuple[float, .
         periods = seasons_of(values, timeline, tuple(timeline.cycles.values()))[:1]
     if method != "kalman" and not periods:
         return interpolated(values)
-    parts = expect(values, periods, int(1.5 * max(periods, default=10)))
+    parts = expect(values, periods, int(3 * max(periods, default=10)))
     level = _kalman(parts.values - parts.season) if method == "kalman" else parts.trend + _bridged(parts.remainder)
     estimate = parts.unscaled(level + parts.season)
     return np.where(missing, np.maximum(estimate, 0) if np.nanmin(values) >= 0 else estimate, values)

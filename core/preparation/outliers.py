@@ -37,15 +37,24 @@ def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0
     # The trend follows any long, smooth cycle by itself.
     periods = tuple(period for period in periods if period <= 20 * periods[0] and not (period > 100 and period % 1))
     parts = expect(values, periods, max(21, int(2 * min(periods, default=0))))
-    drift = np.full(len(values), np.nan)
-    drift[present] = running_median(parts.remainder[present], 9)
-    centre = parts.trend + parts.season + interpolated(drift)
+    centre = parts.trend + parts.season + _local_median(parts.remainder)
     remainder = np.where(present, parts.values - centre, 0)
     spread = _spread(remainder[present], parts.remainder[present], np.count_nonzero(present) / max(periods, default=1))
     spread = max(spread, 1e-6 * float(np.nanmax(np.abs(parts.values - np.nanmean(parts.values)))))
     spread = max(spread, 1e-12 * float(np.nanmax(np.abs(parts.values))), 1e-300)
+    # The trend rounds off a jump in the level, which a plain running median follows.
+    stepwise = parts.season + _local_median(parts.values - parts.season)
+    near = np.abs(parts.values - stepwise) <= limit * spread
+    centre = np.where(near & (np.abs(remainder) > limit * spread), stepwise, centre)
+    remainder = np.where(present, parts.values - centre, 0)
     low, high = (parts.unscaled(centre + side * limit * spread) for side in (-1, 1))
     return Outliers(np.abs(remainder) > limit * spread, parts.unscaled(centre), low, high, remainder / spread)
+
+
+def _local_median(values: Floats) -> Floats:
+    present, medians = ~np.isnan(values), values.copy()
+    medians[present] = running_median(values[present], 9)
+    return interpolated(medians)
 
 
 def _spread(remainder: Floats, raw: Floats, cycles: float) -> float:

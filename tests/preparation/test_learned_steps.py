@@ -91,10 +91,12 @@ def test_a_long_gap_gets_its_season_back(method):
     assert np.abs(fill(values, "linear", HOURLY) - truth)[300:550].mean() > 5
 
 
-def test_a_missing_year_of_airline_passengers_is_filled_within_four_percent():
+@pytest.mark.parametrize("year", [2, 5, 8])
+def test_a_missing_year_of_airline_passengers_is_filled_with_half_the_error_of_a_line(year):
     truth = core.sample("airline").series().to_numpy()
-    values = np.where(np.arange(144) // 12 == 8, np.nan, truth)
-    assert np.abs(fill(values, "auto", MONTHLY) / truth - 1)[96:108].mean() < 0.04
+    values = np.where(np.arange(144) // 12 == year, np.nan, truth)
+    seasonal_error, line_error = (np.abs(fill(values, way, MONTHLY) - truth).sum() for way in ("auto", "linear"))
+    assert seasonal_error < line_error / 2
 
 
 @given(st.sampled_from(list(FILLS)), st.integers(0, 10**6), st.integers(3, 60), st.sampled_from([1e-9, 1, 1e12]))

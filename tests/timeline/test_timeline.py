@@ -19,10 +19,30 @@ from core.timeline import (
 )
 
 STEPS = {
-    "s": "second", "5min": "5min", "30min": "30min", "h": "hour", "6h": "6hour", "D": "day", "2D": "2day",
-    "B": "business_day", "W-MON": "week", "W-FRI": "week", "W-SUN": "week", "2W-WED": "2week", "28D": "4week",
-    "MS": "month", "ME": "month", "BME": "month", "BMS": "month", "6MS": "2quarter",
-    "QS": "quarter", "QS-DEC": "quarter", "QE": "quarter", "YS": "year", "YE": "year", "YE-JUN": "year",
+    "s": "second",
+    "5min": "5min",
+    "30min": "30min",
+    "h": "hour",
+    "6h": "6hour",
+    "D": "day",
+    "2D": "2day",
+    "B": "business_day",
+    "W-MON": "week",
+    "W-FRI": "week",
+    "W-SUN": "week",
+    "2W-WED": "2week",
+    "28D": "4week",
+    "MS": "month",
+    "ME": "month",
+    "BME": "month",
+    "BMS": "month",
+    "6MS": "2quarter",
+    "QS": "quarter",
+    "QS-DEC": "quarter",
+    "QE": "quarter",
+    "YS": "year",
+    "YE": "year",
+    "YE-JUN": "year",
 }
 
 
