@@ -5,10 +5,13 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, Ints
 from .prediction import MEDIAN, SCORES, Prediction, at_scores
 
+FEW_PATHS = 200
 MOST_LAGS = 8
+MISFIT = 2
+"""A fit's own error at the end of n values has a variance of about this over n: 1 for a mean, 4 for a line."""
 RECENT = 2_000
 """Residuals further back than this say little about the errors to come."""
 
@@ -17,20 +20,30 @@ def sample_paths(prediction: Prediction, count: int = 1_000, seed: int = 0, resi
     """Paths × steps ahead. Each step has the prediction's quantiles.
 
     Only the order of the paths at each step is simulated, as in a copula. It comes from the model's own paths, if it
-    gave any. Otherwise it comes from how the bands widen: the variance h steps ahead is the sum of the first h squared
+    gave any; a few, such as its past errors laid on the forecast, are mixed at random into many.
+    Otherwise it comes from how the bands widen: the variance h steps ahead is the sum of the first h squared
     responses to a shock. Autocorrelation left in the `residuals` (NaN where there is none) is added to either, since
-    flat bands say nothing of it.
+    flat bands say nothing of it, and so is the error of the fit itself, which all steps share.
     """
     horizon, errors = len(prediction.point), prediction.paths
     memory = _autoregression(residuals)
     if errors is None:
         shocks = np.random.default_rng(seed).standard_normal((count, horizon))
         errors = _convolved(shocks, _response(prediction))
+    elif len(errors) < FEW_PATHS:
+        errors = np.random.default_rng(seed).standard_normal((count, len(errors))) @ (errors - prediction.point)
     if len(memory) and horizon > 1:
         errors = _with_memory(errors - errors.mean(axis=0), memory, seed)
+    errors = _with_shared_error(errors, memory, residuals, seed)
     scores = np.empty(errors.shape[::-1])
-    np.put_along_axis(scores, errors.T.argsort(axis=1), _even_scores(len(errors))[None], axis=1)
+    np.put_along_axis(scores, _order(errors.T, seed), _even_scores(len(errors))[None], axis=1)
     return at_scores(prediction.quantiles, scores).T
+
+
+def _order(errors: Floats, seed: int) -> Ints:
+    """Each step's paths from lowest to highest. Ties, such as days with no demand, fall at random."""
+    jitter = np.random.default_rng([seed, 3]).random(errors.shape)
+    return (errors + 1e-9 * (errors.std() or 1) * jitter).argsort(axis=1)
 
 
 @lru_cache(maxsize=4)
@@ -66,7 +79,7 @@ def _convolved(shocks: Floats, response: Floats) -> Floats:
 
 
 def _autoregression(residuals: Floats | None) -> Floats:
-    """Yule-Walker coefficients by the Levinson-Durbin recursion, of the order with the least BIC.
+    """Yule-Walker coefficients by the Levinson-Durbin recursion, of the order with the least AIC.
 
     Empty unless errors persist: a fit that has seen both sides of each point leaves negative autocorrelation, which
     says nothing of its forecasts.
@@ -84,9 +97,25 @@ def _autoregression(residuals: Floats | None) -> Floats:
     for order in lags[1:]:
         partial = (covariance[order] - weights @ covariance[order - 1 : 0 : -1]) / variance
         weights, variance = np.append(weights - partial * weights[::-1], partial), variance * (1 - partial**2)
-        if (criterion := np.log(variance) + order * np.log(count) / count) < least:
+        if (criterion := np.log(variance) + order * 2 / count) < least:
             best, least = weights, criterion
     return best if best.sum() > 0 else np.empty(0)
+
+
+def _with_shared_error(errors: Floats, memory: Floats, residuals: Floats | None, seed: int) -> Floats:
+    """`errors` with a part that every step shares: the error of the fit itself, and any bias in the residuals.
+
+    Persistent residuals count for fewer independent values.
+    """
+    errors = errors - errors.mean(axis=0)
+    seen = np.empty(0) if residuals is None else residuals[np.isfinite(residuals)][-RECENT:]
+    if len(seen) < 2 or not seen.std() > 0:
+        return errors
+    persistence = min(float(memory.sum()), 0.9)
+    misfit = min(1.0, MISFIT / len(seen) * (1 + persistence) / (1 - persistence))
+    bias = max(0.0, (seen.mean() / seen.std()) ** 2 - misfit)
+    common = np.random.default_rng([seed, 2]).standard_normal((len(errors), 1))
+    return np.asarray(errors + common * np.sqrt(misfit + bias) * errors.std(axis=0))
 
 
 def _with_memory(errors: Floats, memory: Floats, seed: int) -> Floats:
