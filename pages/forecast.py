@@ -2,19 +2,46 @@
 
 import streamlit as st
 
-from components.chart import download_csv, show_chart
-from components.controls import choice
-from components.first_forecast import GUIDE
-from components.page import begin
+from components.forecast.adjust import adjust
+from components.forecast.ageing import ageing
+from components.forecast.choices import choices
+from components.forecast.downloads import downloads
+from components.forecast.overview import overview, table, track_record
+from components.forecast.roll import alert, roll_forward
+from components.forecast.scenarios import scenarios
+from components.forecast.totals import totals
+from components.forecast.why import why
+from components.page import begin, guarded
 from components.progress import wait
-from core.charts.forecast import fan_chart
 from core.forecasting.forecast import forecast_work
-from core.inputs import horizon_of
+from core.running.tasks import Priority
 
-workspace = begin("forecast")
-choice(st.number_input, "Horizon", "horizon", horizon_of(workspace.panel, workspace.recipe), min_value=1)
-result = wait("forecast", forecast_work(workspace.panel, workspace.recipe, workspace.shown_name), "Forecasting")
+TABS = {
+    "Totals": totals,
+    "Table": table,
+    "Why this number": why,
+    "Scenarios": scenarios,
+    "Adjust": adjust,
+    "Ageing": ageing,
+    "Roll forward": roll_forward,
+}
+
+workspace, result = begin("forecast"), None
+choices(workspace)
+with st.container(), guarded():
+    work = forecast_work(workspace.panel, workspace.recipe, workspace.shown_name)
+    result = wait("forecast", work, "Forecasting", Priority.FIRST_FORECAST)
+    alert(workspace)
 if result is not None:
-    show_chart(fan_chart(result), "forecast", GUIDE, "core.forecast(data)")
-    st.dataframe(result.table, hide_index=True)
-    download_csv("Download CSV", lambda: result.table, "forecast")
+    record_place = overview(workspace, result)
+    downloads(workspace, workspace.shown_name)
+    for tab, draw in zip(st.tabs(list(TABS), key="forecast_tab", on_change="rerun"), TABS.values(), strict=True):
+        if tab.open:
+            with tab, guarded():
+                draw(workspace, result)
+    # Last, since the backtests take longer than all the rest.
+    with record_place:
+        track_record(workspace)
+elif workspace.panel.columns("known"):
+    # A scenario can be what stopped the forecast, so its controls stay within reach.
+    scenarios(workspace, None)

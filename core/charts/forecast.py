@@ -19,13 +19,13 @@ def fan_chart(
     *,
     last_year: bool = False,
     others: Mapping[str, Floats] | None = None,
-    tested: pd.DataFrame | None = None,
+    tested_from: pd.Timestamp | None = None,
     whole: bool = False,
     height: int = 360,
 ) -> go.Figure:
     """One series' recent or `whole` history, its forecast and its bands.
 
-    `others` are other models' forecasts, by label. `tested` holds this model's backtest forecasts of the series.
+    `others` are other models' forecasts, by label. `tested_from` is where the backtests begin.
     """
     one, data = result.one(name), result.data
     times, shapes = one.times, []
@@ -38,12 +38,10 @@ def fan_chart(
         traces.append(line(times, one.last_year, "Last year", ACTUAL, dash="dot"))
     for label, point in (others or {}).items():
         traces.append(line(times, point, label, model_colour(label), dash="dash"))
-    if tested is not None and len(shown := tested[tested["time"] >= actual.index[0]]):
-        first = shown["time"].min()
-        if first > actual.index[0]:
-            shapes.append(span(actual.index[0], first, "Training"))
-        shapes.append(span(first, actual.index[-1], "Test"))
-        traces.append(_backtest_line(shown))
+    if tested_from is not None:
+        if tested_from > actual.index[0]:
+            shapes.append(span(actual.index[0], tested_from, "Training"))
+        shapes.append(span(max(tested_from, actual.index[0]), actual.index[-1], "Test"))
     shapes.append(span(actual.index[-1], times[-1], "Forecast"))
     return figure(traces, data.about.time_name, data.target, height, shapes=shapes)
 
@@ -64,9 +62,3 @@ def fan(times: pd.DatetimeIndex, quantiles: Floats, levels: Sequence[float]) -> 
         for side, bound in (("high", high), ("low", low)):
             traces.append(line(times, bound, f"{level:g}% {side}", FORECAST, width=0, mode="lines", showlegend=False))
     return traces
-
-
-def _backtest_line(tested: pd.DataFrame) -> dict[str, Any]:
-    """Each time's latest backtest forecast. It stays off until its name in the legend is clicked."""
-    latest = tested.sort_values(["time", "fold"]).drop_duplicates("time", keep="last")
-    return line(latest["time"], latest["forecast"], "Backtest", FORECAST, width=1, visible="legendonly")

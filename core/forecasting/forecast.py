@@ -1,12 +1,15 @@
 """The `forecast` verb."""
 
+import datetime
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
+from ..arrays import Floats
 from ..dataset import Data, Dataset
 from ..errors import LagwiseError
 from ..evaluation.backtest import backtest_work
@@ -20,10 +23,18 @@ from ..recipe import Recipe
 from ..running.executor import Executor, InProcess
 from ..running.tasks import Work
 from ..wording import listed
-from .adjusting import applying
+from .adjusting import in_order, measured, within
+from .measures import measure_for
 from .scenarios import assumed_in_words, out_of_range, under
 from .series import SeriesForecast
+from .settings import Adjustment
 
+if TYPE_CHECKING:
+    import plotly.graph_objects as go
+
+    from .ageing import Ageing
+
+LONGEST_HORIZON = 100_000
 DETAILED_SERIES = 200
 """In a larger panel, fitted values, parts and the model's own paths are not kept."""
 
@@ -49,16 +60,29 @@ class Forecast:
         return int(self.run.forecasts["step"].iat[-1])
 
     @cached_property
+    def adjusted(self) -> tuple[Floats, Floats]:
+        """The point forecast and the quantile grid of each row, after adjustments."""
+        if not self._is_adjusted:
+            return self.run.forecasts["forecast"].to_numpy(float), self.run.quantiles
+        every = [(one.point, one.quantiles) for one in map(self.one, self.rows)]
+        return np.concatenate([point for point, _ in every]), np.concatenate([grid for _, grid in every])
+
+    @cached_property
     def table(self) -> pd.DataFrame:
         """`series, time, forecast` and a pair of bounds for each level; with adjustments, also `unadjusted`."""
-        settings, forecasts = self.recipe.forecasting, self.run.forecasts
-        point, quantiles, beside = forecasts["forecast"].to_numpy(), self.run.quantiles, {}
-        if any(each.series is None or each.series in self.rows for each in settings.adjustments):
-            every = [self.one(name) for name in self.rows]
-            beside = {"unadjusted": point}
-            point, quantiles = np.concatenate([s.point for s in every]), np.concatenate([s.quantiles for s in every])
+        forecasts, (point, quantiles) = self.run.forecasts, self.adjusted
         columns = {"series": forecasts["series"], "time": forecasts["time"], "forecast": point}
-        return pd.DataFrame({**columns, **bands(quantiles, settings.levels), **beside})
+        beside = {"unadjusted": forecasts["forecast"]} if self._is_adjusted else {}
+        return pd.DataFrame({**columns, **bands(quantiles, self.recipe.forecasting.levels), **beside})
+
+    @property
+    def known_ahead(self) -> pd.DataFrame:
+        """The future values of the known-ahead columns that the model was given."""
+        return self.data.future if uses_columns(self.model) and self.data.columns("known") else pd.DataFrame()
+
+    @property
+    def _is_adjusted(self) -> bool:
+        return any(each.series is None or each.series in self.rows for each in self.recipe.forecasting.adjustments)
 
     @property
     def description(self) -> str:
@@ -81,6 +105,10 @@ class Forecast:
                 sources.setdefault(words, []).append(column)
             notes += [f"Future values of {listed(columns)}: {words}." for words, columns in sources.items()]
             notes += out_of_range(self.data)
+        marked = {shock.name for shock in self.recipe.preparation.shocks}
+        for each in self.recipe.forecasting.adjustments:
+            if each.how == "shock" and each.reason not in marked:
+                notes.append(f"No shock is marked as '{each.reason}' any more, so its effect is not put back.")
         for why, failed in self.run.failures.groupby("failure"):
             notes.append(f"There is no forecast for {listed(failed['series'])}. {why}")
         return notes
@@ -99,9 +127,43 @@ class Forecast:
             pd.DatetimeIndex(self.run.forecasts["time"].iloc[rows]),
             self.run.forecasts["forecast"].to_numpy(float)[rows],
             self.run.quantiles[rows],
-            applying(self.recipe.forecasting.adjustments, name, floored),
+            in_order(self._adjustments(name, actual.min() >= 0), floored),
             self.run.details.get(name, {}),
         )
+
+    def _adjustments(self, name: str, proportional: bool) -> list[Adjustment]:
+        own = [each for each in self.recipe.forecasting.adjustments if each.series in (None, name)]
+        if all(each.how != "shock" for each in own):
+            return own
+        from ..preparation.filled import shock_effects
+
+        effects = shock_effects(self.data.select(name), self.recipe.preparation, self.recipe.periods)
+        found = (measured(each, effects, proportional) if each.how == "shock" else each for each in own)
+        return [each for each in found if each is not None]
+
+    def totals(self, name: str | None = None, **changes: object) -> pd.DataFrame:
+        """Every series, or one, by calendar period. `changes` are fields of `Totals`, such as `by="quarter"`."""
+        from .totals import totals
+
+        return totals(self, self.recipe.forecasting.totals.replace(**changes), name)
+
+    def parts(self, name: str | None = None) -> pd.DataFrame:
+        """One series' parts by time, over the history and the horizon. Over the horizon they add up to the forecast."""
+        from .parts import explain
+
+        return explain(self, name).table
+
+    def ageing(self, name: str | None = None) -> "Ageing":
+        """How one series' error grows with the time since a fit."""
+        from .ageing import ageing_work
+
+        return InProcess().run(ageing_work(self.data, self.recipe.replace(horizon=self.horizon), self.one(name).name))
+
+    def chart(self, name: str | None = None) -> "go.Figure":
+        """One series' fan chart."""
+        from ..charts.forecast import fan_chart
+
+        return fan_chart(self, name)
 
 
 def chosen_model(recipe: Recipe) -> Model:
@@ -114,14 +176,31 @@ def uses_columns(model: Model) -> bool:
     return model.abilities.regressors or model.abilities.features
 
 
+def steps_until(data: Dataset, end: datetime.date) -> int:
+    """The horizon whose last step falls on or before the day `end`."""
+    timeline, last = data.timeline, data.frame["time"].iloc[-1]
+    first = timeline.after(last, 1)
+    if end < timeline.clock(first)[0].date():
+        raise LagwiseError(f"The forecast starts at {timeline.label(first[0])}. Choose a later end date.")
+    # At least enough, since no step is much shorter than its nominal length and closed times only make them fewer.
+    enough = int(1.1 * 86_400 * ((end - last.date()).days + 2) / timeline.seconds) + 1
+    if enough > 10 * LONGEST_HORIZON:
+        raise LagwiseError(f"That is over {LONGEST_HORIZON:,} steps ahead, the limit. Choose an earlier end date.")
+    return int(within(timeline.clock(timeline.after(last, enough)), None, end.isoformat()).sum())
+
+
+def needed_for(data: Dataset, model: Model, name: str | None) -> Dataset:
+    """The series that a model must see to forecast the one named."""
+    return data if name is None or model.pools_series else data.select(name)
+
+
 def forecast_work(data: Dataset, recipe: Recipe, name: str | None = None, detail: bool = True) -> Work[Forecast]:
     """The work behind a forecast of arranged data.
 
     With a `name`, the answer holds that series alone, with the numbers that it has in a forecast of the whole panel.
     """
     model, horizon = chosen_model(recipe), horizon_of(data, recipe)
-    if name is not None and not model.pools_series:
-        data = data.select(name)
+    panel, data = data, needed_for(data, model, name)
     if uses_columns(model):
         data = under(data, recipe.forecasting.chosen_scenario, horizon)
     count = len(data.rows)
@@ -131,9 +210,19 @@ def forecast_work(data: Dataset, recipe: Recipe, name: str | None = None, detail
         run = whole if name is None else narrowed(whole, name)
         if run.forecasts.empty:
             raise LagwiseError(run.failures["failure"].iloc[0])
-        return Forecast(data if name is None else data.select(name), recipe, model, run)
+        if name is None or len(panel.rows) == 1:
+            return Forecast(data, recipe, model, run)
+        # The panel decides between totals and averages, so that a series reads the same alone as among the others.
+        settled = recipe.set("forecasting.totals.measure", measure_for(panel, recipe.forecasting.totals))
+        return Forecast(data.select(name), settled, model, run)
 
     return backtest_work(data, plan).then(finish)
+
+
+def scenario_works(data: Dataset, recipe: Recipe, name: str | None) -> dict[str, Work[Forecast]]:
+    """The forecast under each scenario, by the scenario's name."""
+    names = (scenario.name for scenario in recipe.forecasting.scenarios)
+    return {each: forecast_work(data, recipe.set("forecasting.scenario", each), name) for each in names}
 
 
 def narrowed(run: Run, name: str) -> Run:

@@ -13,7 +13,7 @@ from ..evaluation.plan import Fold, Plan
 from ..running.cache import cached
 from ..running.executor import InProcess
 from ..wording import counted, number
-from .adjusting import moment
+from .adjusting import moments
 from .settings import Assumption, Scenario
 
 
@@ -32,7 +32,7 @@ def future_values(data: Dataset, scenario: Scenario, horizon: int) -> pd.DataFra
     """`series, time` and each known-ahead column, with a row for each series and step."""
     times = future_times(data, horizon)
     index = pd.MultiIndex.from_product([data.names, times], names=["series", "time"])
-    moments = [moment(time, data.timeline) for time in times] if any(a.typed for a in scenario.assumptions) else []
+    keys = moments(times, data.timeline) if any(each.typed for each in scenario.assumptions) else []
     columns = {}
     for column in data.columns("known"):
         numeric = is_numeric(data, column)
@@ -45,7 +45,7 @@ def future_values(data: Dataset, scenario: Scenario, horizon: int) -> pd.DataFra
             values = _from_source(data, name, filled[rows], own, assumed)
             if numeric:
                 values = values * (1 + assumed.percent / 100) + assumed.amount
-            for step, key in enumerate(moments if assumed.typed else ()):
+            for step, key in enumerate(keys if assumed.typed else ()):
                 if key in assumed.typed:
                     values[step] = _checked(assumed.typed[key], column, numeric)
             each.append(values)
@@ -99,7 +99,7 @@ def assumed_in_words(data: Dataset, scenario: Scenario, column: str, horizon: in
     """Where the first series' future values of a column come from."""
     name = data.names[0]
     assumed, times = scenario.assumption(column, name), future_times(data, horizon)
-    typed = sum(moment(time, data.timeline) in assumed.typed for time in times) if assumed.typed else 0
+    typed = sum(key in assumed.typed for key in moments(times, data.timeline)) if assumed.typed else 0
     if typed == horizon:
         return "typed or uploaded"
     repeated = f"repeated from {data.timeline.span(repeat_lag(data, len(data.series(name))))} earlier"

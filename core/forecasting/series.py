@@ -35,12 +35,16 @@ class SeriesForecast:
     """The series' entry in `Run.details`; empty if none was kept."""
 
     @cached_property
+    def clock(self) -> pd.DatetimeIndex:
+        return self.timeline.clock(self.times)
+
+    @cached_property
     def point(self) -> Floats:
-        return adjusted(self.own, self.times, self.adjustments)
+        return adjusted(self.own, self.clock, self.adjustments)
 
     @cached_property
     def quantiles(self) -> Floats:
-        return adjusted(self.own_quantiles.T, self.times, self.adjustments).T
+        return adjusted(self.own_quantiles.T, self.clock, self.adjustments).T
 
     @cached_property
     def paths(self) -> Floats:
@@ -51,14 +55,15 @@ class SeriesForecast:
             residuals = self.actual.to_numpy()[start : start + len(fitted)] - fitted
         prediction = Prediction(self.own, self.own_quantiles, paths=self.detail.get("paths"))
         count = int(np.clip(PATH_CELLS // len(self.own), 100, PATHS))
-        return adjusted(sample_paths(prediction, count, residuals=residuals), self.times, self.adjustments)
+        return adjusted(sample_paths(prediction, count, residuals=residuals), self.clock, self.adjustments)
 
     @cached_property
     def last_year(self) -> Floats:
         """The actual value a year before each forecast time, on the same weekday where that matters; else NaN."""
         by_month = self.timeline.unit in ("month", "quarter", "year")
-        earlier = self.times.tz_localize(None) - (pd.DateOffset(years=1) if by_month else pd.Timedelta(weeks=52))
-        recent = self.actual.tz_localize(None).loc[lambda values: values.index >= earlier[0] - pd.Timedelta(days=31)]
+        earlier = self.clock - (pd.DateOffset(years=1) if by_month else pd.Timedelta(weeks=52))
+        recent = self.actual.iloc[self.actual.index.searchsorted(self.times[0] - pd.Timedelta(days=400)) :]
+        recent = recent.set_axis(self.timeline.clock(recent.index))
         if by_month:
             recent, earlier = recent.to_period("M"), earlier.to_period("M")
         return np.asarray(recent[~recent.index.duplicated()].reindex(earlier), float)

@@ -6,8 +6,10 @@ from typing import Annotated, Literal, Self
 import pandas as pd
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
+from ..errors import LagwiseError
 from ..models.registry import AnyModel
 from ..spec import Spec
+from ..wording import listed
 
 Period = Literal["day", "week", "month", "quarter", "year"]
 Measure = Literal["sum", "mean", "last"]
@@ -31,8 +33,9 @@ Moment = Annotated[str, BeforeValidator(_moment)]
 class Adjustment(Spec):
     """A judgement laid over the model's forecast, from the start of `start` to the end of `end`."""
 
-    how: Literal["percent", "amount", "floor", "cap"]
-    """An amount is added to each step. Floors and caps apply after all the others."""
+    how: Literal["percent", "amount", "floor", "cap", "shock"]
+    """An amount is added to each step. `shock` puts back `value` percent of the measured effect of the past shock that
+    `reason` names. Floors and caps apply after all the others."""
     value: float
     start: Moment | None = None
     end: Moment | None = None
@@ -86,8 +89,6 @@ class Totals(Spec):
 
     by: Period | None = None
     measure: Measure | None = None
-    fiscal_start: int = Field(default=1, ge=1, le=12)
-    """The month in which the year starts."""
     threshold: float | None = None
     """Give the chance of ending above this."""
 
@@ -105,8 +106,8 @@ class Forecasting(Spec):
     """The name of the scenario that is forecast. None stands for the first."""
     adjustments: tuple[Adjustment, ...] = ()
     totals: Totals = Field(default_factory=Totals)
-    alert: float = Field(default=1.5, ge=1)
-    """Raise an alert when an issued forecast has missed by this many times its typical miss in backtests."""
+    alert: float | None = Field(default=None, gt=0)
+    """An issued forecast's typical miss, in percent, that raises an alert. None is twice what its bands allowed for."""
 
     @field_validator("scenarios")
     @classmethod
@@ -118,6 +119,12 @@ class Forecasting(Spec):
     @property
     def chosen_scenario(self) -> Scenario:
         return next((each for each in self.scenarios if each.name == self.scenario), self.scenarios[0])
+
+    def choosing(self, scenario: str) -> Self:
+        """A copy that forecasts the scenario of this name."""
+        if scenario not in (names := [each.name for each in self.scenarios]):
+            raise LagwiseError(f"There is no scenario named '{scenario}'. Choose {listed(names, last='or')}.")
+        return self.replace(scenario=scenario)
 
     @property
     def range_level(self) -> float:

@@ -1,0 +1,56 @@
+"""A button for each way to hand the forecast over."""
+
+import codecs
+from functools import partial
+from pathlib import PurePath
+
+import streamlit as st
+
+from core.export.export import MEDIA_TYPES, export_work
+from core.export.script import sample_name
+from core.running.tasks import Priority
+from core.saving.project import Project
+from core.wording import listed
+
+from ..controls import view_choice
+from ..server import executor
+from ..text import plain
+from ..workspace import Workspace
+
+FORMATS = {
+    ".csv": ("Download CSV", "download", "The forecast and its bands."),
+    ".xlsx": ("Excel workbook", "table_view", "The forecast, a chart, totals, the leaderboard and the assumptions."),
+    ".html": ("HTML report", "description", "One file that opens offline and prints well."),
+    ".py": ("Python script", "code", "Prints the same CSV, for every series."),
+    ".ipynb": ("Notebook", "book_2", "The same numbers in Jupyter, with the chart, totals and parts."),
+    ".lagwise": ("Project", "folder_zip", "Your files, your choices and this forecast. Open it on the Data page."),
+}
+
+
+def downloads(workspace: Workspace, name: str | None = None) -> None:
+    """Exports of the series `name`, with a switch to the whole panel; or, with no name, of the whole panel."""
+    project, count = workspace.project, len(workspace.panel.rows)
+    if name is not None and count > 1 and view_choice(st.toggle, f"Export all {count:,} series", "export_all", False):
+        name = None
+    stem = f"{PurePath(project.sources[0].name).stem}_forecast"
+    with st.container(horizontal=True):
+        for suffix, (label, icon, about) in FORMATS.items():
+            if suffix in (".py", ".ipynb") and not sample_name(project.sources):
+                about += f" Run it in the folder that holds {plain(listed(source.name for source in project.sources))}."
+            st.download_button(
+                label,
+                partial(_content, suffix, project, name),
+                stem + suffix,
+                MEDIA_TYPES[suffix],
+                key=f"export{suffix}",
+                help=about,
+                on_click="ignore",
+                type="primary" if suffix == ".csv" else "secondary",
+                icon=f":material/{icon}:",
+            )
+
+
+def _content(suffix: str, project: Project, name: str | None) -> bytes:
+    content = executor(Priority.ASKED).run(export_work(suffix, project, name))
+    # Excel takes a CSV file for UTF-8 only if it begins with this mark.
+    return codecs.BOM_UTF8 + content if suffix == ".csv" else content

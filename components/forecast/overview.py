@@ -1,0 +1,97 @@
+"""The headline, the fan chart and the table."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.arrays import Floats
+from core.charts.forecast import fan_chart
+from core.errors import LagwiseError
+from core.evaluation.backtest import FLOORED
+from core.forecasting.forecast import Forecast, forecast_work
+from core.forecasting.headline import headline, model_choice, step_name
+from core.forecasting.record import record_work, tested_from
+from core.forecasting.tables import printed_forecast
+
+from ..chart import show_chart
+from ..controls import action
+from ..page import guarded
+from ..progress import wait
+from ..text import plain
+from ..workspace import Workspace
+
+GUIDE = (
+    "The grey line is your data and the blue line is the forecast. The dotted grey line is the same span last year.",
+    "An 80% band should hold 8 in 10 future values, and a 95% band 19 in 20.",
+    "The model was tested on the Test span, then fitted to everything for this forecast.",
+)
+MOST_PRINTED = 2_000
+
+
+def overview(workspace: Workspace, result: Forecast) -> DeltaGenerator:
+    """Returns the place for the model's track record."""
+    with st.container(gap="xsmall"):
+        st.markdown(f"**{plain(headline(result))}**")
+        record_place = st.container()
+    with st.container():
+        others = _overlays(workspace)
+    chart = fan_chart(
+        result,
+        last_year=workspace.view.get("forecast_last_year", True),
+        whole=workspace.view.get("forecast_whole", False),
+        others=others,
+        tested_from=tested_from(workspace.shown, workspace.recipe.replace(horizon=result.horizon)),
+    )
+    show_chart(chart, "forecast", GUIDE, "core.forecast(data, recipe=recipe)")
+    scenario = result.recipe.forecasting.chosen_scenario.name
+    named = [f"The scenario is {scenario}."] if len(result.recipe.forecasting.scenarios) > 1 else []
+    notes = [note for note in result.notes if note != FLOORED]
+    with st.container(gap="xsmall"):
+        st.caption(plain(" ".join([model_choice(result), result.description, *named, *notes])))
+        if FLOORED in result.notes:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                st.caption(FLOORED, width="content")
+                remove = partial(workspace.change, "floor_at_zero", False)
+                action("Allow negative values", remove, key="remove_floor", type="tertiary", icon=":material/south:")
+    return record_place
+
+
+def _overlays(workspace: Workspace) -> dict[str, Floats]:
+    """Other models' own forecasts, under the same scenario."""
+    points = {}
+    for name in workspace.view.get("forecast_others", ()):
+        with guarded():
+            work = forecast_work(workspace.panel, workspace.recipe.set("forecasting.model", name), workspace.shown_name)
+            if (other := wait(f"overlay:{name}", work, f"Forecasting with {name}")) is not None:
+                points[name] = other.one().own
+    return points
+
+
+def track_record(workspace: Workspace) -> None:
+    """How far off the model typically was."""
+    try:
+        work = record_work(workspace.panel, workspace.recipe, workspace.shown_name)
+    except LagwiseError as error:
+        st.write(plain(f"This forecast is untested. {error}"))
+        return
+    step = step_name(workspace.panel.timeline)
+    untested = "This forecast is untested: the model could not be scored in any backtest."
+    worded = work.then(lambda record: record.sentence(step) if record else untested)
+    if sentence := wait("record", worded, "Testing the model on your history"):
+        st.write(plain(sentence))
+
+
+def table(workspace: Workspace, result: Forecast) -> None:
+    if result.horizon > MOST_PRINTED:
+        st.dataframe(result.table.drop(columns="series"), hide_index=True)
+    else:
+        show_printed(printed_forecast(result, workspace.shown_name, MOST_PRINTED))
+
+
+def show_printed(printed: pd.DataFrame) -> None:
+    """A table whose numbers are already text, lined up on the right."""
+    words = (printed.columns[0], "Note")
+    config = {name: st.column_config.TextColumn(alignment="right") for name in printed if name not in words}
+    st.dataframe(printed, hide_index=True, column_config=config)
