@@ -1,5 +1,7 @@
 """Quick estimates of a trend and of a fixed seasonal shape, in numpy alone."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ..arrays import Floats, Ints
@@ -39,3 +41,21 @@ def phase_means(values: Floats, period: float) -> Floats:
 def without_season(values: Floats, period: float) -> Floats:
     """The values less their average seasonal shape, measured around a moving mean."""
     return values - phase_means(values - running_mean(values, period), period)
+
+
+def block_means(values: Floats, most: int) -> tuple[Floats, int]:
+    """At most `most` means of equal blocks, and the block's length. The last few values may be left out."""
+    size = -(-len(values) // most)
+    return values[: len(values) // size * size].reshape(-1, size).mean(axis=1), size
+
+
+def least_squares(columns: Sequence[Floats], values: Floats) -> tuple[Floats, Floats, Floats]:
+    """The coefficients of a regression on a few columns, their standard errors, and the residuals."""
+    design = np.column_stack(columns)
+    sizes = np.maximum(np.abs(design).max(axis=0), 1e-300)
+    design = design / sizes
+    inverse = np.linalg.pinv(design.T @ design, hermitian=True)
+    coefficients = inverse @ (design.T @ values)
+    residuals = values - design @ coefficients
+    variance = residuals @ residuals / max(1, len(values) - len(columns))
+    return coefficients / sizes, np.sqrt(np.abs(inverse.diagonal()) * variance) / sizes, residuals

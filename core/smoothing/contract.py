@@ -1,6 +1,6 @@
 """What every smoother offers."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -13,6 +13,7 @@ class Smoother(Kind):
 
     amount: ClassVar[str]
     """The field that sets how much it smooths."""
+    follows_season: ClassVar[bool] = False
 
     @property
     def looks_ahead(self) -> bool:
@@ -34,6 +35,10 @@ class Smoother(Kind):
     def amounts(self, length: int) -> list[float]:
         """Sensible values of the `amount` field for a series of this length, from light to heavy."""
         raise NotImplementedError
+
+    def stretched(self, factor: float) -> Self:
+        """The smoother that reaches as many steps as this one, on a series `factor` times as long."""
+        return self
 
     def _smooth(self, x: Floats, values: Floats, period: int) -> Floats:
         raise NotImplementedError

@@ -47,6 +47,7 @@ class HoltWinters(Holt):
 
     name: ClassVar[str] = "holt_winters"
     title: ClassVar[str] = "Holt-Winters"
+    follows_season: ClassVar[bool] = True
 
     beta: float = Field(default=0.01, ge=0, le=1, title="Beta", description="How quickly the slope adapts.")
     gamma: float = Field(default=0.2, ge=0, le=1, title="Gamma", description="How quickly the season adapts.")

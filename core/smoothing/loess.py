@@ -1,7 +1,7 @@
 """LOESS, as R computes it: local fits at the corners of a k-d tree, joined by cubics (Cleveland and Grosse, 1991)."""
 
 import math
-from typing import ClassVar, Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -29,6 +29,9 @@ class Loess(Smoother):
 
     def amounts(self, length: int) -> list[float]:
         return sorted({*ladder(min(0.5, max(7 / length, 0.0005)), 1), 0.75})
+
+    def stretched(self, factor: float) -> Self:
+        return self.replace(span=float(f"{self.span / factor:.2g}"))
 
     def margin(self, x: Floats, values: Floats, smooth: Floats) -> Floats:
         """Half the width of a 95% band for the smooth, widened as for AR(1) noise if the residuals are correlated."""

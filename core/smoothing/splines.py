@@ -1,6 +1,6 @@
 """Cubic splines."""
 
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 from pydantic import Field
@@ -20,6 +20,9 @@ class RegressionSpline(Smoother):
 
     def amounts(self, length: int) -> list[float]:
         return [*sorted({round(count) for count in ladder(1, min(2_000, max(2, length / 4)))}, reverse=True), 0]
+
+    def stretched(self, factor: float) -> Self:
+        return self.replace(knots=min(100_000, round(self.knots * factor)))
 
     def _smooth(self, x: Floats, values: Floats, period: int) -> Floats:
         known = np.unique(x[~np.isnan(values)])

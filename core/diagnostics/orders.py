@@ -1,0 +1,91 @@
+"""The ARIMA orders that the ACF and PACF suggest, by the rules of Box and Jenkins."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+
+from ..arrays import Floats
+from ..models.classical.window import LONGEST_NATIVE_PERIOD
+from ..running.cache import cached
+from ..wording import listed
+from .correlation import Correlogram, acf, pacf
+from .decompose import decompose
+from .settings import Decomposing
+from .stationarity import FEWEST, kpss
+from .subject import Subject
+
+STRONG_SEASON = 0.64
+"""The seasonal strength above which a seasonal difference is taken, as in R's `forecast::nsdiffs`."""
+HIGHEST = 3
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    orders: dict[str, int]
+    """As the `arima` model names them."""
+    period: int
+    values: Floats
+    """The series whose correlations were read."""
+    preparation: str
+    reasons: tuple[str, ...]
+
+    @property
+    def name(self) -> str:
+        sizes = [str(size) for size in self.orders.values()]
+        return f"ARIMA({','.join(sizes[:3])})" + (f"({','.join(sizes[3:])})[{self.period}]" if sizes[3:] else "")
+
+
+@cached
+def suggest_orders(subject: Subject) -> Suggestion | None:
+    """Difference until KPSS accepts the series, then see which of the ACF and PACF cuts off first."""
+    if len(subject) < FEWEST or not subject.varies:
+        return None
+    split = decompose(subject, Decomposing())
+    parts, period, done = split.parts, 1, ["a log"] if split.multiplicative else []
+    values, seasonal = parts.trend + parts.remainder, {}
+    first = subject.periods[0] if subject.periods else 1
+    if 1 < first <= LONGEST_NATIVE_PERIOD and float(first).is_integer() and len(values) >= first + FEWEST:
+        period, values = int(first), values + parts.seasons[first]
+        seasonal = {"seasonal_p": 0, "seasonal_d": int(split.seasonal_strengths[first] > STRONG_SEASON)}
+    if len(subject.periods) > (period > 1):
+        done.append("taking out the seasons that ARIMA leaves to Fourier terms")
+    if seasonal.get("seasonal_d"):
+        values = values[period:] - values[:-period]
+        done.append(f"a seasonal difference of {period}")
+    size, d = np.abs(parts.trend).max(), 0
+    while d + seasonal.get("seasonal_d", 0) < 2 and np.ptp(values) > 1e-12 * size and _wanders(values):
+        values, d = np.diff(values), d + 1
+    done += [("one difference", "two differences")[d - 1]] if d else []
+    values = values if np.ptp(values) > 1e-12 * size else np.zeros(len(values))
+    plain, partial = acf(values, max(10, period)), pacf(values, max(10, period))
+    p, q, reason = _read(plain, partial)
+    reasons = [reason]
+    if seasonal:
+        echo = plain.values[period] if period in plain.significant else 0
+        seasonal |= {"seasonal_p": int(echo > 0), "seasonal_q": int(echo < 0)}
+        if echo:
+            reasons.append(f"The ACF is {echo:.2f} at lag {period}: a seasonal {'AR' if echo > 0 else 'MA'} term.")
+    return Suggestion({"p": p, "d": d, "q": q, **seasonal}, period, values, listed(done), tuple(reasons))
+
+
+def _wanders(values: Floats) -> bool:
+    """KPSS rejects one stationary series in twenty, so a difference must also narrow the spread."""
+    return kpss(values).rejects and bool(np.diff(values).std() < 1.3 * values.std())
+
+
+def _read(plain: Correlogram, partial: Correlogram) -> tuple[int, int, str]:
+    q, p = (_cut_off(correlogram) for correlogram in (plain, partial))
+    if not p and not q:
+        return 0, 0, "Neither the ACF nor the PACF stands out at the first lags: no AR or MA term."
+    if min(p, q) > HIGHEST or not p or not q:
+        return 1, 1, "Neither the ACF nor the PACF cuts off cleanly: an AR and an MA term."
+    if q < p or (q == p and plain.values[1] < 0):
+        return 0, q, f"The ACF cuts off after lag {q}: MA({q})."
+    return p, 0, f"The PACF cuts off after lag {p}: AR({p})."
+
+
+def _cut_off(correlogram: Correlogram) -> int:
+    """The last lag of the opening run outside the band. In a long series, trifles under 0.05 don't count."""
+    clear = [lag for lag in correlogram.significant if abs(correlogram.values[lag]) > 0.05]
+    return next(lag for lag in count(2 if 2 in clear else 1) if lag not in clear) - 1

@@ -1,0 +1,89 @@
+"""Sudden, lasting changes of level, told apart from trends and from wandering."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..arrays import Floats
+from .profiles import block_means, least_squares
+
+MOST_POINTS = 1_500
+_MEMORIES = (0.0, 0.15, 0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
+
+
+@dataclass(frozen=True)
+class Shift:
+    at: int
+    """The first step at the new level."""
+    size: float
+
+
+def find_shifts(values: Floats, most: int = 5, strictness: float = 1) -> list[Shift]:
+    """Steps in a model of a line, steps and AR(1) noise, in time order. `values` have no gaps and no season.
+
+    Steps are added greedily, and their number is chosen by a penalised likelihood, whose penalty is multiplied by
+    `strictness`. Fitting the noise's memory along with them keeps a random walk from passing for a staircase.
+    """
+    if len(values) < 16 or not np.ptp(values) > 1e-12 * np.abs(values).max():
+        return []
+    levels, block = block_means((values - values.mean()) / values.std(), MOST_POINTS)
+    count, shortest = len(levels), max(4, len(levels) // 100)
+    penalty = strictness * (2 * math.log(count) + 8)
+    fits = [fit for memory in _MEMORIES for fit in _staircases(levels, memory, most, shortest)]
+    _, steps = min(fits, key=lambda fit: count * math.log(fit[0] + 1e-9) + penalty * len(fit[1]))
+    edges, shifts = [0, *sorted(steps), count], []
+    for start, at, stop in zip(edges, edges[1:], edges[2:], strict=False):
+        reach = max(30, count // 3)
+        start, stop = max(start, at - reach), min(stop, at + reach)
+        if size := _abrupt_size(levels[start:stop], at - start):
+            shifts.append(Shift(_exactly(values, at * block, block, size), size * float(values.std())))
+    return shifts
+
+
+def _staircases(levels: Floats, memory: float, most: int, shortest: int) -> list[tuple[float, list[int]]]:
+    """The squared error and the steps of the best fit with 0, 1, 2… steps, for noise with this AR(1) coefficient."""
+    times = np.arange(len(levels))
+
+    def whitened(column: np.ndarray) -> Floats:
+        return np.asarray(column[1:] - memory * column[:-1], float)
+
+    def against_steps(column: Floats) -> Floats:
+        """Its inner product with each whitened step, which is 1 at the step and 1 − memory from then on."""
+        return memory * column + (1 - memory) * np.cumsum(column[::-1])[::-1]
+
+    left, basis = whitened(levels), np.zeros((0, len(levels) - 1))
+    lengths = 1 + (1 - memory) ** 2 * (len(left) - 1.0 - times[:-1])
+    allowed = (times[1:] >= shortest) & (times[1:] <= len(levels) - shortest)
+    pending = [np.ones(len(left)), *([times[1:] * 1.0] if memory < 1 else [])]
+    steps: list[int] = []
+    fits = []
+    while True:
+        for column in pending:
+            unit = column - basis @ column @ basis
+            unit /= np.linalg.norm(unit)
+            basis, left = np.vstack([basis, unit]), left - unit * (unit @ left)
+            lengths = lengths - against_steps(unit) ** 2
+        fits.append((float(left @ left), list(steps)))
+        if len(steps) == most or not allowed.any():
+            return fits
+        steps.append(1 + int(np.where(allowed, against_steps(left) ** 2 / np.maximum(lengths, 1e-9), -1).argmax()))
+        allowed &= np.abs(times[1:] - steps[-1]) >= shortest
+        pending = [whitened(times >= steps[-1])]
+
+
+def _abrupt_size(levels: Floats, at: int) -> float:
+    """The size of a step, or 0 if a smooth bend fits as well or if it is lost in the movement around it."""
+    times = np.linspace(-1, 1, len(levels))
+    powers, step = [times**power for power in range(4)], (np.arange(len(levels)) >= at) * 1.0
+    sizes, _, _ = least_squares([step, *powers[:2]], levels)
+    stepped, bent = (least_squares(columns, levels)[2].std() for columns in ([step, *powers[:3]], powers))
+    return float(sizes[0]) if stepped < bent and abs(sizes[0]) > 1.5 * stepped else 0.0
+
+
+def _exactly(values: Floats, near: int, block: int, size: float) -> int:
+    """The step, within a block of `near`, where the running sum turns."""
+    start = max(0, near - 2 * block)
+    around = values[start : near + 2 * block]
+    turn = np.cumsum((around - around.mean()) * np.sign(size))[:-1].argmin()
+    return near if block == 1 else start + int(turn) + 1
