@@ -1,6 +1,8 @@
-"""The smooth page."""
+"""Smooth: a calmer line through the data."""
 
 from components.page import begin, end
+from components.smooth.workbench import workbench
 
-workspace = begin("smooth")
+begin("smooth")
+workbench()
 end("smooth")

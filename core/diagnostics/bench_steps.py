@@ -42,13 +42,11 @@ class BoxCox(Step):
     power: float | None = Field(default=None, ge=-2, le=2, title="Power")
 
     def apply(self, values: Floats, periods: Sequence[float]) -> Floats:
-        from coreforecast.scalers import boxcox, boxcox_lambda
+        # Imported here, since the recipe loads this module and the transforms load the models.
+        from ..preparation.transforms import box_cox, guerrero
 
-        values, power = _positive(values, self), self.power
-        if power is None:
-            block = round(periods[0]) if periods else max(2, len(values) // 20)
-            power = boxcox_lambda(values, "guerrero", block, 0, 1) if np.ptp(values) else 1
-        return np.asarray(boxcox(values, power))
+        values, block = _positive(values, self), round(periods[0]) if periods else len(values) // 20
+        return box_cox(values, guerrero(values, block) if self.power is None else self.power)[0]
 
 
 class Detrend(Step):

@@ -67,3 +67,21 @@ def durbin_levinson(correlations: Floats) -> tuple[Floats, Floats]:
         weights = np.append(weights - step * weights[::-1], step)
         unexplained *= 1 - step**2
     return partial, weights
+
+
+def reading(correlogram: Correlogram, periods: Sequence[float] = ()) -> str:
+    """What an ACF shows, in a sentence or two."""
+    values, outside = correlogram.values, correlogram.significant
+    lags = len(values) - 1
+    # About one lag in twenty is outside by chance, though seldom by half the band again.
+    if len(outside) <= 0.05 * lags + 2 * np.sqrt(0.0475 * lags) and np.all(
+        np.abs(values) < 1.5 * correlogram.band, where=np.arange(lags + 1) > 0
+    ):
+        return f"Lags outside the band: {len(outside)} of {lags}, about what pure noise would give."
+    sentences = [f"Lags outside the band: {len(outside)} of {lags}. At lag 1 the correlation is {values[1]:.2f}."]
+    if lags >= 10 and values[1:11].min() > 0.3:
+        sentences.append("It fades slowly, the mark of a trend or a wandering level.")
+    for lag in (round(period) for period in periods):
+        if lag in outside and values[lag] > values[lag // 2 + 1 : lag].min(initial=1):
+            sentences.append(f"It rises again to {values[lag]:.2f} at lag {lag}, one cycle back.")
+    return " ".join(sentences)

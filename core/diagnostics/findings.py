@@ -187,11 +187,15 @@ def _foresight(subject: Subject, patterned: bool) -> Iterator[Finding]:
     elif misses := foresight(subject.values, ~subject.filled, subject.periods):
         simple = min(misses.by_average, misses.by_last)
         if misses.by_pattern < 0.9 * simple:
-            headline = f"Its past makes it {'much' if misses.by_pattern < 0.6 * simple else 'somewhat'} easier to forecast"
+            headline = (
+                f"Its past makes it {'much' if misses.by_pattern < 0.6 * simple else 'somewhat'} easier to forecast"
+            )
         else:
             headline = f"Its {'last value' if simple == misses.by_last else 'average'} is hard to beat as a forecast"
         floor = 1e-9 * subject.values.std()
-        pattern, last, average = (number(m if m > floor else 0) for m in (misses.by_pattern, misses.by_last, misses.by_average))
+        pattern, last, average = (
+            number(m if m > floor else 0) for m in (misses.by_pattern, misses.by_last, misses.by_average)
+        )
         detail = (
             f"{subject.timeline.span(1)} ahead, a simple pattern missed by {pattern} on recent data that it hadn't "
             f"seen. Repeating the last value missed by {last}, and the average by {average}."

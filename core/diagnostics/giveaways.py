@@ -54,7 +54,9 @@ def giveaways(data: Dataset) -> tuple[Giveaway, ...]:
         for columns, goal, how in ((table, target, "sum"), (np.log(positive), np.log(target), "product or ratio")):
             if parts := [columns.columns[at] for at in _ingredients(changes(goal), changes(columns))]:
                 names = listed((f"'{part}'" for part in parts), MOST_TOGETHER)
-                adds = how == "sum" and np.allclose(table[parts].sum(axis=1, min_count=len(parts)).fillna(target), target)
+                adds = how == "sum" and np.allclose(
+                    table[parts].sum(axis=1, min_count=len(parts)).fillna(target), target
+                )
                 message = f"{names} add up to {name}." if adds else f"{name} can be worked out from {names}."
                 return (*found, Giveaway(tuple(parts), message))
     return tuple(found)

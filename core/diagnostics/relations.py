@@ -12,6 +12,7 @@ from ..errors import LagwiseError
 from ..running.cache import cached
 from ..smoothing.contract import bridged
 from .correlation import Z95, acf, durbin_levinson, lagged_products
+from .giveaways import numeric_columns
 from .profiles import least_squares, without_season
 from .stationarity import SIGNIFICANCE, kpss
 from .subject import Subject
@@ -28,9 +29,10 @@ class Relation:
     """At a positive lag the column comes first."""
     correlations: Floats
     """Prewhitened cross-correlations."""
-    band: float
+    band: Floats
     strongest: int | None
     """The lag of the largest correlation, if it is clear after allowing for the number of lags looked at."""
+    reading: str
     granger: pd.DataFrame
     """`lags`, and the p-values that the column helps to forecast the target (`forward`) and the `reverse`."""
 
@@ -77,8 +79,30 @@ def relate(data: Dataset, subject: Subject, column: str) -> Relation:
     orders = [order for order in GRANGER_LAGS if len(cause) >= 10 * order]
     tests = [(order, granger(cause, effect, order), granger(effect, cause, order)) for order in orders]
     table = pd.DataFrame(tests, columns=["lags", "forward", "reverse"])
-    lags = np.arange(-reach, reach + 1)
-    return Relation(column, lags, correlations, Z95 / np.sqrt(len(x)), best - reach if clear else None, table)
+    lags, band = np.arange(-reach, reach + 1), np.full(len(correlations), Z95 / np.sqrt(len(x)))
+    strongest = best - reach if clear else None
+    reading = _reading(subject, column, strongest, float(correlations[best]))
+    return Relation(column, lags, correlations, band, strongest, reading, table)
+
+
+@cached
+def ranked_columns(data: Dataset) -> pd.Series:
+    """Each numeric column's plain correlation with the target, largest in size first."""
+    rows = data.frame.iloc[-MOST_ROWS:]
+    with np.errstate(all="ignore"):
+        correlations = rows[numeric_columns(data)].astype(float).corrwith(rows["value"])
+    return correlations.sort_values(key=np.abs, ascending=False)
+
+
+def _reading(subject: Subject, column: str, lag: int | None, correlation: float) -> str:
+    if lag is None:
+        return f"Once trend and season are removed, '{column}' has no clear link with '{subject.name}' at any lag."
+    span = subject.timeline.span(abs(lag))
+    when = "in the same step" if lag == 0 else f"{span} later" if lag > 0 else f"{span} earlier"
+    use = "It leads, so it can help a forecast." if lag > 0 else "It follows the target, so it is no early signal."
+    use = use if lag else "That helps a forecast only if the column is known ahead."
+    way = "rise" if correlation > 0 else "fall"
+    return f"A surprise rise in '{column}' goes with a {way} in '{subject.name}' {when} (correlation {correlation:.2f}). {use}"
 
 
 def cross_correlations(x: Floats, y: Floats, reach: int) -> Floats:

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats
 from ..spec import Kind
+from ..wording import number
 
 
 class Smoother(Kind):
@@ -19,6 +20,11 @@ class Smoother(Kind):
     def looks_ahead(self) -> bool:
         """Whether the smooth at one time uses later values."""
         return True
+
+    @property
+    def label(self) -> str:
+        """Its title and amount: `LOESS, span 0.3`."""
+        return f"{self.title}, {self.amount} {number(getattr(self, self.amount))}"
 
     def apply(self, x: Floats, values: Floats, period: int = 1) -> Floats:
         """The smooth at every `x`, which is in steps and in order. `values` may hold NaN, and so may the result,

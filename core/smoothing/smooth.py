@@ -1,6 +1,8 @@
 """`core.smooth`."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,13 +32,18 @@ class Track:
     given_periods: tuple[float, ...] | None
     fingerprint: str = field(repr=False)
 
-    @property
+    @cached_property
     def times(self) -> pd.DatetimeIndex:
-        return pd.DatetimeIndex(self.data.frame["time"])
+        """On the local clock."""
+        return self.data.timeline.clock(pd.DatetimeIndex(self.data.frame["time"]))
 
     @property
     def values(self) -> Floats:
         return np.asarray(self.data.frame["value"], float)
+
+    @cached_property
+    def count(self) -> int:
+        return int(np.sum(~np.isnan(self.values)))
 
 
 def smoothable(data: Dataset, recipe: Recipe) -> Dataset:
@@ -66,6 +73,22 @@ def suggested(track: Track, smoother: Smoother) -> Smoother:
 @cached
 def smoothed(track: Track, smoother: Smoother) -> Floats:
     return smoother.apply(track.x, track.values, season_of(track) if smoother.follows_season else 1)
+
+
+@cached
+def margin_of(track: Track, loess: Loess) -> Floats:
+    return loess.margin(track.x, track.values, smoothed(track, loess))
+
+
+def overlay_table(track: Track, smoothers: Sequence[Smoother]) -> pd.DataFrame:
+    """`time, value`, and a column for each smoother and each end of its band."""
+    table = track.data.frame[["time", "value"]].copy()
+    for smoother in smoothers:
+        table[smoother.label] = curve = smoothed(track, smoother)
+        if isinstance(smoother, Loess) and smoother.band:
+            margin = margin_of(track, smoother)
+            table[f"{smoother.label}, lo_95"], table[f"{smoother.label}, hi_95"] = curve - margin, curve + margin
+    return table
 
 
 def smooth(
