@@ -28,7 +28,10 @@ LAGS_GUIDE = (
     "A bar right of zero means that the column moves first, which can help a forecast. Left of zero, it follows.",
     "Bars inside the grey band could be chance.",
 )
-_CALL = "from lagwise.core.diagnostics.relations import relate\nrelate(core.prepare(data), core.explore(data).subject, {!r})"
+_CALL = (
+    "from lagwise.core.diagnostics.relations import relate\n"
+    "relate(core.prepare(data), core.explore(data).subject, {!r})"
+)
 
 
 @section

@@ -57,9 +57,9 @@ def giveaway_warnings() -> None:
 
 
 def _found() -> tuple[Finding, ...]:
-    split = decomposition()
+    split, recipe = decomposition(), current().recipe
     with st.spinner("Looking for patterns", show_time=True):
-        return findings(split.subject, current().recipe.exploration.decomposing)
+        return findings(split.subject, recipe.exploration.decomposing, recipe.preparation.outlier_limit)
 
 
 @section

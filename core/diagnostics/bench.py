@@ -1,6 +1,7 @@
 """The stationarity bench: a chain of transforms, tested after each one."""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from .settings import Around
 from .stationarity import FEWEST, Stationarity, stationarity
 from .subject import Subject
 
+Periods = tuple[float, ...]
+
 
 @dataclass(frozen=True)
 class Stage:
@@ -24,7 +27,7 @@ class Stage:
     title: str
     values: Floats
     tests: Stationarity
-    seasons: tuple[float, ...]
+    seasons: Periods
     """Those of the series' periods that can still be found."""
     warning: str = ""
 
@@ -45,8 +48,7 @@ def stage(subject: Subject, chain: tuple[Step, ...], around: Around = "level") -
         values = np.full(len(values), values.mean())
     last = next((one for one in reversed(chain) if isinstance(one, Detrend | Difference)), None)
     tests = stationarity(values, "trend" if isinstance(last, Detrend) else around)
-    found = find_periods(values, subject.timeline) if before.seasons else ()
-    seasons = tuple(period for period in before.seasons if _remains(period, found, values, chain))
+    seasons = _remaining(before.seasons, values, chain, subject)
     warning = _overdone(before, values, step.lag(subject.periods)) if isinstance(step, Difference) else ""
     return Stage(step.title, values, tests, seasons, warning)
 
@@ -56,10 +58,10 @@ def shortest_chain(subject: Subject, around: Around = "level") -> tuple[Step, ..
     """The fewest steps that leave even swings, no season and a stationary series, without over-differencing."""
     if len(subject) < FEWEST:
         return None
-    steady: tuple[Step, ...] = (Log(),) if swings(subject).grow else ()
+    steady: list[tuple[Step, ...]] = [(Log(),)] if swings(subject).grow else [(), (Log(),)]
     seasonal: list[tuple[Step, ...]] = [(SeasonalMeans(),), (SeasonalDifference(),)] if subject.periods else [()]
     trend: list[tuple[Step, ...]] = [(), (Detrend(),), (Difference(),), (Difference(), Difference())]
-    for chain in sorted(((*steady, *first, *second) for second in trend for first in seasonal), key=len):
+    for chain in sorted(((*a, *b, *c) for a, c, b in product(steady, trend, seasonal)), key=len):
         try:
             stages = [stage(subject, chain[:count], around) for count in range(len(chain) + 1)]
         except LagwiseError:
@@ -69,15 +71,19 @@ def shortest_chain(subject: Subject, around: Around = "level") -> tuple[Step, ..
     return None
 
 
-def _remains(period: float, found: tuple[float, ...], values: Floats, chain: tuple[Step, ...]) -> bool:
-    """A season remains if it is found again, or if values a cycle apart still move together more than those nearby."""
-    if any(abs(other / period - 1) < 0.03 for other in found):
-        return True
-    lag = round(period)
-    correlations = acf(values, lag + 1)
-    if not any(isinstance(step, SeasonalMeans) for step in chain) or len(correlations.values) <= lag + 1:
-        return False
-    return bool(correlations.values[lag] - max(0, correlations.values[lag - 1]) > max(0.2, correlations.band[lag]))
+def _remaining(periods: Periods, values: Floats, chain: tuple[Step, ...], subject: Subject) -> Periods:
+    """A season that a step treated remains if changes a cycle apart still correlate; any other, if it is found."""
+    treated = [period for period in periods if any(step.treats(period, subject.periods) for step in chain)]
+    found = find_periods(values, subject.timeline) if len(treated) < len(periods) else ()
+
+    def remains(period: float) -> bool:
+        if period not in treated:
+            return any(abs(other / period - 1) < 0.03 for other in found)
+        lag = round(period)
+        echoes = acf(np.diff(values), lag)
+        return lag in echoes.significant and bool(echoes.values[lag] > 0.2)
+
+    return tuple(filter(remains, periods))
 
 
 def _overdone(before: Stage, values: Floats, lag: int) -> str:

@@ -22,6 +22,10 @@ class Step(Kind):
         """The transformed values. If there are fewer, the first were lost."""
         raise NotImplementedError
 
+    def treats(self, period: float, periods: Sequence[float]) -> bool:
+        """Whether it sets out to remove the season of this period."""
+        return False
+
 
 class Log(Step):
     """Turns percentage changes into even steps, which steadies swings that grow with the level."""
@@ -102,14 +106,24 @@ class SeasonalDifference(Difference):
         chosen = _periods(self, self.period, periods)
         return round(max(period for period in chosen if (period / chosen[0]).is_integer()))
 
+    def treats(self, period: float, periods: Sequence[float]) -> bool:
+        return self.lag(periods) % round(period) == 0
 
-class SeasonalMeans(Step):
+
+class SeasonRemoval(Step):
+    """Takes away a fixed seasonal shape: of its own period, or else of each of the series' periods."""
+
+    period: Period = None
+
+    def treats(self, period: float, periods: Sequence[float]) -> bool:
+        return ((self.period or period) / period).is_integer()
+
+
+class SeasonalMeans(SeasonRemoval):
     """Takes away the average effect of each point in the cycle."""
 
     name: ClassVar[str] = "seasonal_means"
     title: ClassVar[str] = "Remove seasonal means"
-
-    period: Period = None
 
     def apply(self, values: Floats, periods: Sequence[float]) -> Floats:
         for period in _periods(self, self.period, periods, len(values)):
@@ -117,13 +131,12 @@ class SeasonalMeans(Step):
         return values
 
 
-class FourierTerms(Step):
+class FourierTerms(SeasonRemoval):
     """Takes away a smooth seasonal wave made of a few sines and cosines."""
 
     name: ClassVar[str] = "fourier"
     title: ClassVar[str] = "Remove Fourier terms"
 
-    period: Period = None
     pairs: int = Field(default=3, ge=1, le=12, title="Pairs", description="More pairs allow a sharper shape.")
 
     def apply(self, values: Floats, periods: Sequence[float]) -> Floats:

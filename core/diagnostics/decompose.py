@@ -13,6 +13,9 @@ from .profiles import least_squares, running_mean
 from .settings import Decomposing
 from .subject import Subject
 
+STRONG_SEASON = 0.64
+"""The seasonal strength above which R's `forecast::nsdiffs` takes a seasonal difference."""
+
 
 @dataclass(frozen=True)
 class Decomposition:

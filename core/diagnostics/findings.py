@@ -12,15 +12,17 @@ from ..running.cache import cached
 from ..timeline.timeline import DAY, YEAR
 from ..wording import counted, listed, number, percent
 from .correlation import acf
-from .decompose import Decomposition, decompose, swings
+from .decompose import STRONG_SEASON, Decomposition, decompose, swings
 from .places import by_place
+from .profiles import detrended
 from .settings import Decomposing
-from .shifts import find_shifts
+from .shifts import Shift, find_shifts
 from .subject import Subject
 from .trend import foresight, trend_slope
 
 Topic = Literal["trend", "season", "swings", "shift", "outliers", "gaps", "intermittency", "foresight", "nothing"]
 FEWEST = 8
+_RATES = {"a year": YEAR, "a month": YEAR / 12, "a day": DAY, "an hour": 3_600, "a minute": 60, "a second": 1}
 
 
 @dataclass(frozen=True)
@@ -46,24 +48,26 @@ class Finding:
 
 
 @cached
-def findings(subject: Subject, settings: Decomposing) -> tuple[Finding, ...]:
+def findings(subject: Subject, settings: Decomposing, outlier_limit: float) -> tuple[Finding, ...]:
     """The findings, most important first."""
     if not subject.varies:
         return (Finding("nothing", "No pattern found", f"Every value is {number(subject.values[0])}.", 1),)
     if (known := int(np.sum(~subject.filled))) < FEWEST:
         return (Finding("nothing", "Too short to tell", f"{counted(known, 'value')} can't show a pattern.", 1),)
     split = decompose(subject, settings)
-    sparse = list(_intermittency(subject))
-    # In intermittent demand every sale would count as an outlier.
-    wild = np.zeros(len(subject), bool) if sparse else find_outliers(subject.actual, subject.periods).mask
-    calm = _calm(split, wild)
-    shifts = [] if sparse else find_shifts(calm)
-    for shift in shifts:
+    sparse = list(_intermittency(split))
+    # In intermittent demand every sale would count as an outlier, and every busy spell as a shift.
+    scores = np.zeros(len(subject)) if sparse else np.abs(find_outliers(subject.actual, subject.periods).scores)
+    calm = _calm(split, scores > outlier_limit)
+    noticeable = 0.2 * np.std(split.parts.seasonal)
+    shifts = [] if sparse else [shift for shift in find_shifts(calm) if abs(shift.size) > noticeable]
+    # A slope between many steps, like the teeth of a saw, says nothing of where the series is going.
+    stepped = 0 < len(shifts) <= 2
+    for shift in shifts if stepped else ():
         calm[shift.at :] -= shift.size
-    found = [*_trend(split, calm), *_seasons(split), *_swings(subject), *sparse]
-    found += _shifts(split, [shift.at for shift in shifts], [shift.size for shift in shifts])
+    found = [*_trend(split, calm, stepped), *_seasons(split), *_swings(subject), *_shifts(split, shifts), *sparse]
     found += _foresight(subject, bool(found))
-    found += [*_outliers(split, np.flatnonzero(wild)), *_gaps(subject)]
+    found += [*_outliers(subject, scores, outlier_limit), *_gaps(subject)]
     return tuple(sorted(found, key=lambda finding: -finding.weight))
 
 
@@ -74,50 +78,55 @@ def _calm(split: Decomposition, wild: np.ndarray) -> Floats:
     return np.interp(np.arange(len(adjusted)), kept, adjusted[kept])
 
 
-def _amount(split: Decomposition, change: float) -> str:
-    """The size of a change on the decomposition's scale: a percentage if that is multiplicative."""
-    return percent(abs(np.expm1(change))) if split.multiplicative else number(abs(change))
+def _amount(change: float, in_logs: bool) -> str:
+    """The size of a change: a percentage if it is one of logs."""
+    return percent(abs(np.expm1(change))) if in_logs else number(abs(change))
 
 
-def _trend(split: Decomposition, calm: Floats) -> Iterator[Finding]:
-    subject = split.subject
+def _trend(split: Decomposition, calm: Floats, shifted: bool) -> Iterator[Finding]:
+    subject, in_logs = split.subject, split.multiplicative
+    if not in_logs and calm.min() > 0 and calm.max() > 2 * calm.min():
+        logs = np.log(calm)
+        if np.exp(logs.mean()) * detrended(logs).std() < 0.7 * detrended(calm).std():
+            calm, in_logs = logs, True
     if not (slope := trend_slope(calm)):
         return
     span = (subject.times[-1] - subject.times[0]).total_seconds()
-    units = {"a year": YEAR, "a month": YEAR / 12, "a day": DAY, "an hour": 3_600, "a minute": 60, "a second": 0}
-    unit = next(name for name, seconds in units.items() if span >= 1.5 * seconds)
-    steps = (len(subject) - 1) * max(units[unit], 1) / span
-    edge = max(1, len(subject) // 20)
-    first, last = (number(np.mean(part)) for part in np.split(split.in_units(split.parts.trend), [edge, -edge])[::2])
-    detail = f"The underlying level went from about {first} in {subject.label(0)} to {last} in {subject.label(-1)}."
+    unit = next(name for name, seconds in _RATES.items() if span >= 1.5 * seconds)
+    steps = (len(subject) - 1) * _RATES[unit] / span
+    edge, levels = max(1, len(subject) // 50), split.in_units(split.parts.trend)
+    first, last = number(levels[:edge].mean()), number(levels[-edge:].mean())
+    detail = f"The underlying level went from about {first} {subject.when(0)} to {last} {subject.when(-1)}."
     recent = len(calm) // 4
     if recent >= 12 and (lately := trend_slope(calm[-recent:])) and not 0.6 < lately / slope < 1.6:
         way = "risen" if lately > 0 else "fallen"
-        detail += f" Since {subject.label(-recent)} it has {way} by {_amount(split, lately * steps)} {unit}."
+        detail += f" Since {subject.label(-recent)} it has {way} by {_amount(lately * steps, in_logs)} {unit}."
     share = min(1.0, (slope * len(calm)) ** 2 / 12 / calm.var())
-    headline = f"It {'rises' if slope > 0 else 'falls'} by about {_amount(split, slope * steps)} {unit}"
-    yield Finding("trend", headline, detail, 0.4 + 0.55 * share)
+    headline = f"It {'rises' if slope > 0 else 'falls'} by about {_amount(slope * steps, in_logs)} {unit}"
+    yield Finding("trend", headline + ", shifts apart" * shifted, detail, 0.4 + 0.55 * share)
 
 
 def _seasons(split: Decomposition) -> Iterator[Finding]:
-    subject = split.subject
+    subject, parts = split.subject, split.parts
     for period, strength in split.seasonal_strengths.items():
-        season, places = split.parts.seasons[period], by_place(subject, period)
-        effects = places.means(season)
+        season, places, fit = parts.seasons[period], by_place(subject, period), parts.trend + parts.seasonal
+        with_it, without = (places.means(split.in_units(values)) for values in (fit, fit - season))
+        effects = with_it / without if split.multiplicative else with_it - without
+        level = np.nanmean(effects if split.multiplicative else without)
+        effects -= np.nanmean(effects)
         high, low = int(np.nanargmax(effects)), int(np.nanargmin(effects))
-        level = np.mean(split.parts.trend)
-        shares = not split.multiplicative and subject.values.min() >= 0 and level > np.nanmax(np.abs(effects))
-        up, down = (percent(abs(e) / level) if shares else _amount(split, e) for e in effects[[high, low]])
+        shares = split.multiplicative or (subject.values.min() >= 0 and 0 < level < 30 * (effects[high] - effects[low]))
+        up, down = (percent(size / level) if shares else number(size) for size in np.abs(effects[[high, low]]))
         if places.unit == "step":
             peak = len(season) - round(period) + int(season[-round(period) :].argmax())
-            detail = f"It runs from {down} below the trend to {up} above, and last peaked in {subject.label(peak)}."
+            detail = f"It runs from {down} below the average to {up} above, and last peaked {subject.when(peak)}."
         else:
             word = {"weekday": "on {}s", "month": "in {}", "quarter": "in {}"}.get(places.unit, "at {}")
             top, bottom = word.format(places.names[high]), word.format(places.names[low])
-            detail = f"It peaks {top}, {up} above the trend, and is lowest {bottom}, {down} below."
-        grade = "strong" if strength >= 0.64 else "moderate" if strength >= 0.3 else "weak"
+            detail = f"It peaks {top}, {up} above the average, and is lowest {bottom}, {down} below."
+        grade = "strong" if strength >= STRONG_SEASON else "moderate" if strength >= 0.4 else "weak"
         headline = f"A {grade} {subject.season_title(period).lower()}"
-        detail += f" Period {number(period, 5 if period > 50 else 4)}, strength {strength:.2f}."
+        detail += f" Period {period:,.5g}, strength {strength:.2f}."
         yield Finding("season", headline, detail, 0.4 + 0.55 * strength, period=period)
 
 
@@ -128,13 +137,13 @@ def _swings(subject: Subject) -> Iterator[Finding]:
         yield Finding("swings", "The swings grow with the level", detail, 0.6, step)
 
 
-def _shifts(split: Decomposition, places: list[int], sizes: list[float]) -> Iterator[Finding]:
-    if not places:
+def _shifts(split: Decomposition, shifts: list[Shift]) -> Iterator[Finding]:
+    if not shifts:
         return
-    subject = split.subject
+    subject, places = split.subject, [shift.at for shift in shifts]
     moves = [
-        f"{'up' if size > 0 else 'down'} {_amount(split, size)} from {subject.label(at)}"
-        for at, size in zip(places, sizes, strict=True)
+        f"{'up' if shift.size > 0 else 'down'} {_amount(shift.size, split.multiplicative)} {subject.when(shift.at)}"
+        for shift in shifts
     ]
     enough = len(subject) - places[-1] >= max(24, 2 * min(subject.periods, default=0))
     step = NextStep(f"Train from {subject.label(places[-1])}", "preparation.start", subject.times[places[-1]].date())
@@ -142,32 +151,35 @@ def _shifts(split: Decomposition, places: list[int], sizes: list[float]) -> Iter
     yield Finding("shift", headline, f"It steps {listed(moves)}.", 0.7, step if enough else None, tuple(places))
 
 
-def _outliers(split: Decomposition, places: np.ndarray) -> Iterator[Finding]:
-    subject = split.subject
-    if len(places):
-        worst = int(places[np.abs(split.parts.remainder[places]).argmax()])
-        detail = f"The most extreme is {number(subject.values[worst])}, at {subject.label(worst)}."
-        step = NextStep("Replace them in training", "preparation.outliers", "replace")
+def _outliers(subject: Subject, scores: Floats, limit: float) -> Iterator[Finding]:
+    if len(places := np.flatnonzero(scores > limit)):
+        worst = int(scores.argmax())
+        detail = (
+            f"{'The most extreme' if len(places) > 1 else 'It'} is {number(subject.values[worst])} "
+            f"{subject.when(worst)}, {number(scores[worst], 2)} standard deviations from what was expected."
+        )
+        step = NextStep("Replace outliers in training", "preparation.outliers", "replace")
         yield Finding("outliers", counted(len(places), "outlier"), detail, 0.38, step, tuple(places.tolist()))
 
 
 def _gaps(subject: Subject) -> Iterator[Finding]:
-    edges = np.flatnonzero(np.diff(subject.filled, prepend=False, append=False)).reshape(-1, 2)
+    edges = np.flatnonzero(np.diff(subject.missing, prepend=False, append=False)).reshape(-1, 2)
     if len(edges):
         start, stop = edges[np.diff(edges).argmax()].tolist()
-        share = float(subject.filled.mean())
+        share = float(subject.missing.mean())
         detail = (
             f"That is {percent(share)} of the series, in {counted(len(edges), 'gap')}; the longest is "
             f"{subject.timeline.span(stop - start)} from {subject.label(start)}. They are filled in here, and marked."
         )
-        yield Finding("gaps", counted(int(subject.filled.sum()), "missing value"), detail, min(0.9, 0.3 + share))
+        yield Finding("gaps", counted(int(subject.missing.sum()), "missing value"), detail, min(0.9, 0.3 + share))
 
 
-def _intermittency(subject: Subject) -> Iterator[Finding]:
-    """The classes of Syntetos, Boylan and Croston (2005)."""
-    values = subject.values[~subject.filled]
-    sales = values[values > 0]
-    if values.min() == 0 and (interval := len(values) / len(sales)) > 1.32:
+def _intermittency(split: Decomposition) -> Iterator[Finding]:
+    """The classes of Syntetos, Boylan and Croston (2005). A few long quiet spells, or zeros every night, are neither."""
+    values = np.trim_zeros(split.subject.values[~split.subject.filled])
+    sales, spells = values[values > 0], np.sum((values[1:] == 0) & (values[:-1] > 0))
+    regular = max(split.seasonal_strengths.values(), default=0) >= STRONG_SEASON
+    if spells >= 3 and not regular and values.min() == 0 and (interval := len(values) / len(sales)) > 1.32:
         kind = "lumpy" if sales.var() / sales.mean() ** 2 > 0.49 else "intermittent"
         detail = (
             f"{percent(1 - 1 / interval)} of the values are zero, and the others average {number(sales.mean())}. "

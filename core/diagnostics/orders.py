@@ -10,13 +10,12 @@ from ..models.classical.window import LONGEST_NATIVE_PERIOD
 from ..running.cache import cached
 from ..wording import listed
 from .correlation import Correlogram, acf, pacf
-from .decompose import decompose
+from .decompose import STRONG_SEASON, decompose
+from .periods import calendar_cycle
 from .settings import Decomposing
-from .stationarity import FEWEST, kpss
+from .stationarity import FEWEST, wanders
 from .subject import Subject
 
-STRONG_SEASON = 0.64
-"""The seasonal strength above which a seasonal difference is taken, as in R's `forecast::nsdiffs`."""
 HIGHEST = 3
 
 
@@ -33,12 +32,14 @@ class Suggestion:
     @property
     def name(self) -> str:
         sizes = [str(size) for size in self.orders.values()]
-        return f"ARIMA({','.join(sizes[:3])})" + (f"({','.join(sizes[3:])})[{self.period}]" if sizes[3:] else "")
+        return f"ARIMA({','.join(sizes[:3])})" + (
+            f"({','.join(sizes[3:])})[{self.period}]" if any(map(int, sizes[3:])) else ""
+        )
 
 
 @cached
 def suggest_orders(subject: Subject) -> Suggestion | None:
-    """Difference until KPSS accepts the series, then see which of the ACF and PACF cuts off first."""
+    """Difference until the series is stationary, then see which of the ACF and PACF cuts off first."""
     if len(subject) < FEWEST or not subject.varies:
         return None
     split = decompose(subject, Decomposing())
@@ -47,14 +48,16 @@ def suggest_orders(subject: Subject) -> Suggestion | None:
     first = subject.periods[0] if subject.periods else 1
     if 1 < first <= LONGEST_NATIVE_PERIOD and float(first).is_integer() and len(values) >= first + FEWEST:
         period, values = int(first), values + parts.seasons[first]
-        seasonal = {"seasonal_p": 0, "seasonal_d": int(split.seasonal_strengths[first] > STRONG_SEASON)}
+        # A cycle off the calendar drifts in phase, and is better left to the AR terms than differenced.
+        strong = calendar_cycle(first, subject.timeline) and split.seasonal_strengths[first] > STRONG_SEASON
+        seasonal = {"seasonal_p": 0, "seasonal_d": 1 if strong else 0}
     if len(subject.periods) > (period > 1):
         done.append("taking out the seasons that ARIMA leaves to Fourier terms")
     if seasonal.get("seasonal_d"):
         values = values[period:] - values[:-period]
         done.append(f"a seasonal difference of {period}")
     size, d = np.abs(parts.trend).max(), 0
-    while d + seasonal.get("seasonal_d", 0) < 2 and np.ptp(values) > 1e-12 * size and _wanders(values):
+    while d + seasonal.get("seasonal_d", 0) < 2 and np.ptp(values) > 1e-12 * size and wanders(values):
         values, d = np.diff(values), d + 1
     done += [("one difference", "two differences")[d - 1]] if d else []
     values = values if np.ptp(values) > 1e-12 * size else np.zeros(len(values))
@@ -67,11 +70,6 @@ def suggest_orders(subject: Subject) -> Suggestion | None:
         if echo:
             reasons.append(f"The ACF is {echo:.2f} at lag {period}: a seasonal {'AR' if echo > 0 else 'MA'} term.")
     return Suggestion({"p": p, "d": d, "q": q, **seasonal}, period, values, listed(done), tuple(reasons))
-
-
-def _wanders(values: Floats) -> bool:
-    """KPSS rejects one stationary series in twenty, so a difference must also narrow the spread."""
-    return kpss(values).rejects and bool(np.diff(values).std() < 1.3 * values.std())
 
 
 def _read(plain: Correlogram, partial: Correlogram) -> tuple[int, int, str]:

@@ -97,7 +97,25 @@ def _season_p_value(values: Floats, period: float, calendar: list[float]) -> flo
     if not inner and count >= 4 * bins:
         echo = left[bins:] @ left[:-bins] / (left @ left) * count / math.sqrt(count - bins)
         tests.append(4 * NormalDist().cdf(-echo))
-    return min(tests, default=1.0) * max(1, len(tests) - 1)
+    p_value = min(tests, default=1.0) * max(1, len(tests) - 1)
+    if bins != period and count < 5 * bins:
+        # So few changes say little of their own memory: the tests above reject too often, and a wave passes for it.
+        return min(2 * p_value, _wave_p_value(changes, bins))
+    return p_value
+
+
+def _wave_p_value(changes: Floats, bins: int) -> float:
+    """The test of one wave against a random walk, whose bin means' changes have an autocorrelation of a quarter.
+
+    A smooth curve would pass too, so the changes must also repeat a cycle later.
+    """
+    earlier, later = changes[:-bins], changes[bins:]
+    if earlier @ later <= 0.5 * math.sqrt((earlier @ earlier) * (later @ later)):
+        return 1.0
+    whitened = changes[1:] - 0.25 * changes[:-1]
+    design = np.column_stack([np.ones(len(whitened)), _waves(np.array([1]), bins, len(whitened)), whitened])
+    explained, freedom = np.linalg.cholesky(_gram(design))[-1] ** 2, len(whitened) - 3
+    return _f_tail(explained[1:3].mean() / (explained[3] / freedom), 2, freedom)
 
 
 def _gram(design: Floats) -> Floats:

@@ -14,7 +14,7 @@ from ..smoothing.contract import bridged
 from .correlation import Z95, acf, durbin_levinson, lagged_products
 from .giveaways import numeric_columns
 from .profiles import least_squares, without_season
-from .stationarity import SIGNIFICANCE, kpss
+from .stationarity import SIGNIFICANCE, wanders
 from .subject import Subject
 
 FEWEST = 24
@@ -65,7 +65,7 @@ def relate(data: Dataset, subject: Subject, column: str) -> Relation:
         # The means of a few cycles would take much of the noise with them.
         pair = [without_season(values, period) if len(values) >= 4 * period else values for values in pair]
     for _ in range(2):
-        if all(np.ptp(values) > 0 for values in pair) and any(_wanders(values) for values in pair):
+        if any(map(wanders, pair)):
             pair = [np.diff(values) for values in pair]
     if any(np.ptp(values) <= 1e-9 * size for values, size in zip(pair, sizes, strict=True)):
         raise LagwiseError(f"Without trend and season, '{column}' or the target never moves. Choose another column.")
@@ -102,7 +102,8 @@ def _reading(subject: Subject, column: str, lag: int | None, correlation: float)
     use = "It leads, so it can help a forecast." if lag > 0 else "It follows the target, so it is no early signal."
     use = use if lag else "That helps a forecast only if the column is known ahead."
     way = "rise" if correlation > 0 else "fall"
-    return f"A surprise rise in '{column}' goes with a {way} in '{subject.name}' {when} (correlation {correlation:.2f}). {use}"
+    link = f"A surprise rise in '{column}' goes with a {way} in '{subject.name}' {when}"
+    return f"{link} (correlation {correlation:.2f}). {use}"
 
 
 def cross_correlations(x: Floats, y: Floats, reach: int) -> Floats:
@@ -121,10 +122,6 @@ def granger(cause: Floats, effect: Floats, lags: int) -> float:
     alone, helped = (np.sum(least_squares(columns, effect[lags:])[2] ** 2) + 1e-12 for columns in (own, own + other))
     freedom = len(effect) - 3 * lags - 1
     return float(fdtrc(lags, freedom, max(0, alone / helped - 1) * freedom / lags))
-
-
-def _wanders(values: Floats) -> bool:
-    return kpss(values).rejects and bool(np.diff(values).std() < values.std())
 
 
 def _autoregression(values: Floats) -> Floats:

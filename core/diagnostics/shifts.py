@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats
 from .profiles import block_means, least_squares
 
-MOST_POINTS = 1_500
+MOST_POINTS = 600
 _MEMORIES = (0.0, 0.15, 0.3, 0.45, 0.6, 0.7, 0.8, 0.9, 0.95, 1.0)
 
 
@@ -28,15 +28,17 @@ def find_shifts(values: Floats, most: int = 5, strictness: float = 1) -> list[Sh
     if len(values) < 16 or not np.ptp(values) > 1e-12 * np.abs(values).max():
         return []
     levels, block = block_means((values - values.mean()) / values.std(), MOST_POINTS)
-    count, shortest = len(levels), max(4, len(levels) // 100)
+    count, shortest = len(levels), max(4, len(levels) // 50)
     penalty = strictness * (2 * math.log(count) + 8)
     fits = [fit for memory in _MEMORIES for fit in _staircases(levels, memory, most, shortest)]
     _, steps = min(fits, key=lambda fit: count * math.log(fit[0] + 1e-9) + penalty * len(fit[1]))
+    times = np.arange(count, dtype=float)
+    wander = least_squares([np.ones(count), times, *((times >= at) * 1.0 for at in steps)], levels)[2].std()
     edges, shifts = [0, *sorted(steps), count], []
     for start, at, stop in zip(edges, edges[1:], edges[2:], strict=False):
         reach = max(30, count // 3)
         start, stop = max(start, at - reach), min(stop, at + reach)
-        if size := _abrupt_size(levels[start:stop], at - start):
+        if abs(size := _abrupt_size(levels[start:stop], at - start)) > 1.5 * wander:
             shifts.append(Shift(_exactly(values, at * block, block, size), size * float(values.std())))
     return shifts
 

@@ -70,6 +70,12 @@ def stationarity(values: Floats, around: Around = "level") -> Stationarity:
     return Stationarity(verdict, meaning.format(anchor=anchor), unit_root, level)
 
 
+def wanders(values: Floats) -> bool:
+    """Whether to difference: the tests don't agree on a fixed level, and a difference would not just add noise."""
+    doubted = stationarity(values).verdict not in ("Stationary", "Not tested")
+    return doubted and bool(np.diff(values).std() < 1.15 * values.std())
+
+
 def adf(values: Floats, around: Around = "level") -> Outcome:
     """The augmented Dickey-Fuller test with lags chosen by AIC, as statsmodels' `adfuller` defines it.
 

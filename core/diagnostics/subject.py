@@ -13,6 +13,7 @@ from ..preparation.settings import Preparation
 from ..recipe import Recipe
 from ..running.cache import cached
 from ..timeline import Timeline
+from ..timeline.timeline import MONTHS
 from .decomposition import usable_periods
 from .periods import find_periods, period_name
 
@@ -27,6 +28,8 @@ class Subject:
     times: pd.DatetimeIndex
     values: Floats
     filled: Mask
+    missing: Mask
+    """The filled steps, less the hours that a clock change skipped."""
     periods: tuple[float, ...]
     """The user's, or else those found. Each has two full cycles."""
     fingerprint: str = field(repr=False)
@@ -50,6 +53,10 @@ class Subject:
     def label(self, step: int) -> str:
         return self.timeline.label(self.times[step])
 
+    def when(self, step: int) -> str:
+        """`in Jan 1949`, or `on 29 Mar 1958`."""
+        return f"{'in' if self.timeline.unit in MONTHS else 'on'} {self.label(step)}"
+
     def season_title(self, period: float) -> str:
         """`Weekly season`, or `Cycle of about 11 years`."""
         name = period_name(period, self.timeline)
@@ -63,14 +70,18 @@ def subject_of(data: Dataset, recipe: Recipe) -> Subject:
 
 @cached
 def _subject(data: Dataset, filling: Preparation, given: tuple[float, ...] | None) -> Subject:
-    series = filled(data, filling, given).on_clock()
+    real = filled(data, filling, given)
+    series = real.on_clock()
     # Steps after a series' last value are not part of it: there is nothing to fill towards.
     stop = len(series.mask) - int(series.mask[::-1].argmin())
-    times, values, mask = data.timeline.clock(series.times[:stop]), series.values[:stop], series.mask[:stop]
+    times, values, mask = series.timeline.clock(series.times[:stop]), series.values[:stop], series.mask[:stop]
     if given is None:
         # A fill that follows the calendar would plant the season that is being looked for.
-        periods = find_periods(np.interp(np.arange(stop), np.flatnonzero(~mask), values[~mask]), data.timeline)
+        periods = find_periods(np.interp(np.arange(stop), np.flatnonzero(~mask), values[~mask]), series.timeline)
     else:
         periods = tuple(usable_periods(given, stop))
+    missing = mask if series is real else mask & times.isin(real.timeline.clock(real.times[real.mask]))
     fingerprint = f"{data.fingerprint} {filling.fill} {given}"
-    return Subject(data.target, data.about.time_name, data.timeline, times, values, mask, periods, fingerprint)
+    return Subject(
+        data.target, data.about.time_name, series.timeline, times, values, mask, missing, periods, fingerprint
+    )

@@ -42,7 +42,7 @@ class Foresight:
 
 
 def foresight(values: Floats, scored: np.ndarray, periods: Sequence[float]) -> Foresight | None:
-    """The past average, the last value, and a regression on recent and seasonal lags, fitted on the first two thirds."""
+    """The average, the last value, and a regression on recent and seasonal lags, fitted on the first two thirds."""
     seasonal = [round(period) + extra for period in periods if 5 * period <= len(values) for extra in (0, 1)]
     lags = sorted({1, *range(1, min(3, len(values) // 20) + 1), *seasonal})
     start = max(lags[-1], len(values) - 50_000)

@@ -1,11 +1,13 @@
 """How much to smooth, by cross-validation that allows for autocorrelated noise."""
 
 import math
+from functools import cache
 
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..diagnostics.profiles import running_mean
+from ..diagnostics.correlation import acf
+from ..diagnostics.profiles import running_mean, without_season
 from .contract import Smoother, bridged
 
 MOST_POINTS = 20_000
@@ -13,18 +15,20 @@ MOST_POINTS = 20_000
 FOLDS = 4
 
 
-def dependence(values: Floats, period: int = 1) -> int:
-    """How many steps either side of a value share its noise: until an AR(1) fades to 5%, or half a season.
+def dependence(values: Floats) -> int:
+    """How many steps either side of a value share its noise: until an AR(1) fades to a tenth.
 
-    The AR(1) coefficient is read from the variance of two-step changes against one-step changes, around a broad
-    moving mean, since a trend hardly touches those.
+    Its coefficient is read from the variance of two-step changes against one-step changes, around a broad moving
+    mean, since a trend hardly touches those.
     """
     filled = bridged(values)
     left = filled - running_mean(filled, max(5, len(filled) // 10))
     one, two = np.var(left[1:] - left[:-1]), np.var(left[2:] - left[:-2])
     memory = float(np.clip(two / one - 1, 1e-9, 0.99)) if one > 0 else 1e-9
-    fading = math.floor(math.log(0.05) / math.log(memory))
-    return max(min(fading, len(values) // 20), min(period // 2, len(values) // 8))
+    reach = min(math.floor(math.log(0.1) / math.log(memory)), len(values) // 25)
+    # A deep trough in the ACF is a cycle, which is signal, and which a wide gap would hide altogether.
+    correlations = acf(left, max(1, 3 * reach)).values
+    return min(reach, int(correlations.argmin()) // 4) if correlations.min() < -0.4 else reach
 
 
 def suggest(smoother: Smoother, x: Floats, values: Floats, period: int = 1) -> Smoother:
@@ -39,15 +43,18 @@ def suggest(smoother: Smoother, x: Floats, values: Floats, period: int = 1) -> S
     options = [smoother.replace(**{smoother.amount: amount}) for amount in smoother.amounts(known)]
     if known < 12:
         return options[len(options) // 2]
-    # A smoother that follows the season needs only the noise hidden from it.
-    gap = dependence(values, 1 if smoother.follows_season else period)
-    folds = _folds(len(values), gap, smoother.looks_ahead)
-    scores: dict[int, float] = {}
+    filled = bridged(values)
+    season = filled - without_season(filled, period) if period > 1 else np.zeros(len(values))
+    adjusted = values - season
+    folds = _folds(len(values), dependence(adjusted), smoother.looks_ahead)[:: 1 if known < 4_000 else 2]
 
+    @cache
     def score(at: int) -> float:
-        if at not in scores:
-            scores[at] = _error(options[at], x, values, period, folds)
-        return scores[at]
+        if smoother.follows_season:
+            return _error(options[at], x, values, 0, period, folds)
+        # The season is meant to be left behind, so whatever gets through counts as error.
+        leak = options[at].apply(x, season) if period > 1 else 0
+        return _error(options[at], x, adjusted, leak, period, folds)
 
     # A coarse pass, then a fine one around the best. Ties go to the heavier smoothing.
     best = min(range(len(options) - 1, -1, -4), key=score)
@@ -64,11 +71,13 @@ def _folds(length: int, gap: int, two_sided: bool) -> list[tuple[Mask, Mask]]:
     return [(hidden, hidden & middle) for fold in range(FOLDS) for hidden in [inner & (blocks % FOLDS == fold)]]
 
 
-def _error(smoother: Smoother, x: Floats, values: Floats, period: int, folds: list[tuple[Mask, Mask]]) -> float:
+def _error(
+    smoother: Smoother, x: Floats, values: Floats, leak: Floats | float, period: int, folds: list[tuple[Mask, Mask]]
+) -> float:
     """The mean absolute error over the scored values; infinite if the smoother often can't reach them."""
     misses = []
     for hidden, scored in folds:
         smooth = smoother.apply(x, np.where(hidden, np.nan, values), period)
-        misses.append(np.abs(smooth - values)[scored & ~np.isnan(values)])
+        misses.append(np.abs(smooth + leak - values)[scored & ~np.isnan(values)])
     pooled = np.concatenate(misses)
     return float(np.nanmean(pooled)) if len(pooled) and np.isnan(pooled).mean() < 0.05 else math.inf
