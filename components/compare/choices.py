@@ -26,7 +26,8 @@ def fold_choices(workspace: Workspace) -> None:
     horizon, scheme, more = st.columns([3, 7, 2], vertical_alignment="bottom")
     with horizon:
         if recipe.validation.scheme == "holdout":
-            recipe_form("validation", [rest.pop(0)], across=1)
+            recipe_form("validation", [first], across=1)
+            first = rest.pop(0)
         else:
             steps = horizon_of(data, recipe)
             label = f"Horizon: {data.timeline.span(steps)}"

@@ -18,7 +18,7 @@ from .inside import inside_a_model, residuals
 FORECASTS = (
     "The grey line is what happened. Each coloured line is what a model forecast before seeing it.",
     "At each dotted line the models were fitted afresh, on earlier values only.",
-    "The best three are drawn. Click a name in the legend to add or hide a model.",
+    "The best three are drawn, with the recommended model's band. Click a name in the legend to add another.",
 )
 FOLDS = (
     "Each row is one fold: one rehearsal of a real forecast.",
@@ -64,6 +64,7 @@ def _forecasts(comparison: Comparison) -> None:
 
     design, call = comparison.design, 'core.compare(data).runs["auto"].forecasts'
     show_chart(backtest_chart(comparison), "backtest", FORECASTS, call, forecasts)
+    st.markdown("**The folds**")
     chart = folds_chart(design, comparison.data.about.time_name)
     show_chart(chart, "folds", FOLDS, "core.compare(data).design.spans", lambda: design.spans)
 

@@ -10,7 +10,7 @@ import streamlit as st
 
 from core.evaluation.comparison import Comparison
 from core.evaluation.scores import METRICS
-from core.evaluation.verdict import model_title
+from core.evaluation.verdict import TOO_FEW, model_title
 from core.running.executor import Job
 from core.wording import listed, number, percent
 
@@ -77,6 +77,10 @@ def _verdict(workspace: Workspace, comparison: Comparison) -> None:
             if action("Forecast with it", use, key="compare:use", type="primary", icon=":material/trending_up:"):
                 go_to("forecast")
         st.markdown(plain(comparison.verdict))
+        design = comparison.design
+        if TOO_FEW in set(comparison.leaderboard["verdict"]) and design.room > len(design.folds):
+            more = partial(workspace.change, "validation.folds", design.room)
+            action(f"Test on {design.room} folds", more, key="compare:more", icon=":material/replay:")
 
 
 def _leaderboard(comparison: Comparison, waiting: Mapping[str, str]) -> None:

@@ -68,9 +68,7 @@ def backtest_chart(comparison: Comparison, name: str | None = None) -> go.Figure
         traces.append(line(times, values, **style, **({"mode": "lines+markers"} if design.horizon <= 3 else {})))
         if label == comparison.recommended:
             for place, rows in enumerate(folds):
-                shade = band(
-                    rows["time"], rows["lo_80"], rows["hi_80"], f"{style['name']}, 80% band", style["colour"], 0.13
-                )
+                shade = band(rows["time"], rows["lo_80"], rows["hi_80"], "80% band", style["colour"], 0.13)
                 traces.append({**shade, "legendgroup": "band", "showlegend": place == 0, "legendrank": 2000})
     shapes = [span(spans["test_from"].iloc[0], spans["test_to"].iloc[-1], "Test")]
     if actual.index[0] < spans["origin"].iloc[0]:

@@ -67,7 +67,9 @@ def backtest(data: Dataset, settings: str) -> Tables:
             if isinstance(outcome, str):
                 recorder.failure(cut.history.name, number, outcome)
             else:
-                recorder.success(cut, number, outcome, seconds, request.detail)
+                # Only a final forecast is taken apart. A test's parts and paths would just crowd the cache.
+                kept = replace(outcome, parts={}, paths=None) if fold.back and request.detail else outcome
+                recorder.success(cut, number, kept, seconds, request.detail)
     return recorder.tables()
 
 

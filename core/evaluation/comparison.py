@@ -98,7 +98,7 @@ class Comparison:
     @property
     def verdict(self) -> str:
         """Who won, whether clearly, and what to use, in plain words."""
-        return verdict_in_words(self.leaderboard, self.models, self.recommended, self.ranked_by, self.design, self.data)
+        return verdict_in_words(self.leaderboard, self.models, self.recommended, self.ranked_by, self.data)
 
     @cached_property
     def notes(self) -> list[str]:

@@ -12,7 +12,7 @@ from ..recipe import Recipe
 from ..timeline import Timeline
 from ..wording import counted
 from .plan import Fold
-from .settings import Validation
+from .settings import MOST_FOLDS, Validation
 
 FEWEST = 2
 """The fewest values that a fold trains on."""
@@ -39,6 +39,12 @@ class Design:
         """How many folds in a row are hit by one surprise: 1 unless a forecast reaches past the next origin."""
         stride = self.folds[0].back - self.folds[1].back if len(self.folds) > 1 else math.inf
         return max(1, math.ceil((self.validation.gap + self.horizon) / stride))
+
+    @property
+    def room(self) -> int:
+        """How many folds, up to three times as many as now, the history could hold."""
+        more = self.validation.replace(folds=min(MOST_FOLDS, 3 * len(self.folds)))
+        return len(make_folds(len(self.times), self.horizon, more))
 
     @property
     def spans(self) -> pd.DataFrame:

@@ -34,7 +34,7 @@ class Plan(Spec):
     features: FeatureSet = Field(default_factory=FeatureSet)
     floor_at_zero: bool = True
     detail: bool = False
-    """Keep the last fold's fitted values, parts, paths and tables."""
+    """Keep the last fold's fitted values and tables, and a final forecast's parts and paths."""
     fallback: bool = False
     """A series that fails gets a labelled seasonal naive forecast."""
 

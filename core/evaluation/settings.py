@@ -12,6 +12,7 @@ from ..models.registry import MODELS, AnyModel
 from ..spec import Spec
 
 DEFAULT_MODELS = ("naive", "seasonal_naive", "ets", "arima", "theta", "prophet", "linear", "boosting", "auto")
+MOST_FOLDS = 50
 
 Ranking = Literal["mase", "rmsse", "mae", "rmse", "mape", "smape", "pinball", "interval_80", "interval_95"]
 
@@ -25,7 +26,7 @@ class Validation(Spec):
         description="Expanding folds train on all that came before; sliding ones on a fixed window; blocked ones share "
         "no data. A holdout is one forecast over the last part of the history.",
     )
-    folds: int = Field(default=5, ge=1, le=50, title="Folds", description="More folds make a surer verdict.")
+    folds: int = Field(default=5, ge=1, le=MOST_FOLDS, title="Folds", description="More folds make a surer verdict.")
     gap: int = Field(
         default=0, ge=0, title="Gap, in steps", description="For data that arrives late: steps skipped before a test."
     )
@@ -65,7 +66,7 @@ class Comparing(Spec):
     @property
     def chosen(self) -> dict[str, Model]:
         """The models, by label."""
-        models = self.models or [kind() for name in DEFAULT_MODELS for kind in MODELS if kind.name == name]
+        models = self.models or map(MODELS.parse, DEFAULT_MODELS)
         return {model.label: model for model in models}
 
     def holding(self, models: Iterable[Model]) -> Self:

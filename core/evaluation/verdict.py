@@ -7,7 +7,6 @@ import pandas as pd
 from ..dataset import Dataset
 from ..models.contract import Model
 from ..wording import listed, number, percent
-from .folds import Design
 from .scores import METRICS
 
 BEST = "best"
@@ -26,7 +25,6 @@ def verdict_in_words(
     models: Mapping[str, Model],
     recommended: str | None,
     metric: str,
-    design: Design,
     data: Dataset,
 ) -> str:
     """Who won and by how much, which rivals the test can tell from the winner, and the model to use."""
@@ -47,8 +45,9 @@ def verdict_in_words(
     if tied := named(TIED):
         sentences.append(f"There is no clear difference from {tied}.")
     if unsure := named(TOO_FEW):
-        count = len(design.folds)
-        sentences.append(f"With only {count}, there are too few folds to tell whether its lead over {unsure} is luck.")
+        sentences.append(f"Its lead over {unsure} could be luck: there are too few folds to tell.")
     if recommended != best["model"]:
-        sentences.append(f"{model_title(models[recommended])} is the simplest of those that come close, so use that.")
+        sentences.append(f"{model_title(models[recommended])} is the simplest of those that come close.")
+    if recommended != "auto" and board.loc[board["model"] == "auto", "verdict"].isin([BEST, TIED, TOO_FEW]).any():
+        sentences.append("Keeping Auto is sound too, since a blend depends less on the luck of a few folds.")
     return " ".join(sentences)

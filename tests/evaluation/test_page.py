@@ -144,6 +144,14 @@ def test_the_kind_of_test_is_kept_in_the_recipe(scheme):
     assert list(rows(app)["Typical miss"]) != before
 
 
+def test_too_few_folds_offers_as_many_as_fit():
+    app = open_page("compare", "airline", recipe=QUICK.set("validation.folds", 2))
+    assert rows(app)["Result"].iloc[-1] == "Too few folds to tell"
+    app.button(key="compare:more").click().run()
+    assert recipe_of(app).validation.folds == 6
+    assert rows(app)["Result"].iloc[-1] == "Clearly worse"
+
+
 def test_a_horizon_that_is_too_long_leaves_the_controls_to_shorten_it():
     app = clean(open_page("compare", "airline", recipe=QUICK.set("horizon", 500)))
     assert "Shorten the horizon" in app.error[0].value
