@@ -1,5 +1,7 @@
 """The forecast that the Data page shows unasked."""
 
+import math
+
 import streamlit as st
 
 from core.charts.forecast import fan_chart
@@ -32,7 +34,8 @@ def first_forecast(workspace: Workspace) -> None:
 
 def _meaning(result: Forecast) -> str:
     timeline, last = result.data.timeline, result.table.iloc[-1]
-    return (
-        f"{timeline.span(result.horizon)} ahead, at {timeline.label(last['time'])}, expect about "
-        f"{number(last['forecast'])}; 8 times in 10, between {number(last['lo_80'])} and {number(last['hi_80'])}."
-    )
+    width = last["hi_80"] - last["lo_80"]
+    # Digits beyond the second of the band's width would claim a precision that the forecast lacks.
+    places = 1 - math.floor(math.log10(width)) if width > 1e-9 * abs(last["forecast"]) else 12
+    point, low, high = (number(round(last[name], places), 6) for name in ("forecast", "lo_80", "hi_80"))
+    return f"Expect about {point} for {timeline.label(last['time'])}, with an 80% chance of {low} to {high}."

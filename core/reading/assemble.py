@@ -1,7 +1,7 @@
 """From typed rows to a `Dataset`: series, target, timeline, roles and future rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,7 @@ from .records import SKIP, Records
 from .settings import Reading
 from .table import distinct, matching
 from .targets import choose_target, is_row_number
+from .words import words_of
 
 ROWS = "Rows"
 """The target's name when rows are counted."""
@@ -34,12 +35,23 @@ class Choice:
     note: str = ""
 
 
+def narrowed(records: Records, wanted: str | None) -> Records:
+    """In a table with its times across, the target may name a row."""
+    if records.spread and wanted and words_of(wanted) not in map(words_of, records.columns):
+        for _, column in records.columns.select_dtypes("category").items():
+            labels = [label for label in column.cat.categories if words_of(label) == words_of(wanted)]
+            if labels:
+                kept = records.keeping(column.isin(labels).to_numpy())
+                return replace(kept, columns=kept.columns.rename(columns={records.spread: wanted}), spread=wanted)
+    return records
+
+
 def choose(records: Records, reading: Reading) -> Choice:
     columns, names = records.columns, list(records.columns)
     target = None if reading.count_rows else _named_target(records, reading.target)
     if reading.keys is None:
-        others = columns.drop(columns=[name for name in {target, records.spread} if name in names])
-        keys = find_keys(others, _time_codes(records), records.spread is not None)
+        spread = records.spread is not None
+        keys = [] if reading.count_rows else find_keys(columns, _time_codes(records), target or records.spread, spread)
     else:
         keys = list(dict.fromkeys(key for name in reading.keys if (key := matching(name, names, "column")) != target))
     if target or reading.count_rows:
@@ -132,7 +144,7 @@ def _assemble(
     repeats = len(slots) - int(slots.max()) - 1
     merge = reading.merge or ("sum" if choice.target is None else "mean")
     if reading.merge is None and choice.target and (repeats or irregular):
-        merge = choose_merge(target, columns[present], slots, irregular)
+        merge = choose_merge(target, columns[present], slots, None if irregular else timeline.seconds)
     if merge == "sum" and (irregular or (repeats and timeline.name in ("day", "second", "minute"))):
         timeline, irregular = gathering_timeline(dated, offsets), True
     if reading.step:
@@ -148,7 +160,10 @@ def _assemble(
         frame, flags, note = join(frame, keys, timeline, more, name)
         events, notes = [*events, *flags], [*notes, note]
     frame, future, roles, more_notes = _split(frame, reading, events)
-    remarks = [remark for name in (target, *roles) for remark in records.remarks.get(name, ())]
+    placed = {words_of(name) for name in (*roles, *columns, *records.found["time"])}
+    if unknown := [name for name, role in reading.roles.items() if words_of(name) not in placed and role != "ignore"]:
+        notes.append(f"A role is set for {listed(map(quoted, unknown))}, but there is no such column.")
+    remarks = [remark for name in (target, *choice.keys, *roles) for remark in records.remarks.get(name, ())]
     remarks = remarks if len(remarks) <= 5 else [*remarks[:4], f"{len(remarks) - 4} more such remarks are not shown."]
     every = (choice.note, *records.notes, *notes, *remarks, *more_notes)
     about = About(
@@ -194,7 +209,7 @@ def _others(records: Records, choice: Choice, reading: Reading) -> dict[str, pd.
         if column.dtype.kind == "f":
             useful = column.notna().any() and not is_row_number(name, column.to_numpy())
         else:
-            useful = len(column.cat.categories) > 1 or column.hasnans
+            useful = np.ptp(column.cat.codes.to_numpy()) > 0
         if useful or name in reading.roles:
             kept[name] = column
     return dict(zip(distinct(kept, OWN_COLUMNS), kept.values(), strict=True))
@@ -220,8 +235,13 @@ def _split(
     ahead = ticks > ticks[frame["value"].notna().to_numpy()].max()
     future, frame = (frame[ahead], frame[~ahead].reset_index(drop=True)) if ahead.any() else (frame[:0], frame)
     roles: dict[str, Role] = {}
+    asked = {words_of(name): role for name, role in reading.roles.items() if name not in frame}
     for name in frame.columns[len(OWN_COLUMNS) :]:
-        role = reading.roles.get(name) or ("known" if name in events else _role(frame, future, name))
+        role = (
+            reading.roles.get(name)
+            or asked.get(words_of(name))
+            or ("known" if name in events else _role(frame, future, name))
+        )
         if role != "ignore":
             roles[name] = role
     known = [name for name, role in roles.items() if role == "known"]

@@ -20,6 +20,16 @@ CLOCK = (
 )
 """A date, then a time of day with its zone. The end of a range is ignored."""
 
+SPELLINGS = (
+    (r"^(\d{8})[t _-]?(\d\d)(\d\d)(\d\d)(z|[-+]\d{4})?$", r"\1 \2:\3:\4\5"),
+    (r"^(\d{8})[t _:-](\d\d)(\d\d)(z)?$", r"\1 \2:\3\4"),
+    (r"^(\d{8}|\d+[-/.]\d+[-/.]\d+)[t _](\d\d?)(z|[-+]\d\d)?$", r"\1 \2:00\3"),
+    (r"^(\d+[-/.]\d+[-/.]\d+) (\d\d?)\.(\d\d)\.(\d\d)$", r"\1 \2:\3:\4"),
+    (r"^(\d+[-/.]\d+[-/.]\d+) (\d\d?)\.(\d\d)$", r"\1 \2:\3"),
+    (r"^(.*) (\d\d:\d\d:\d\d)( [a-z]+| [-+]\d{4})? (\d{4})$", r"\1 \4 \2\3"),
+)
+"""Rarer ways to write a time of day, and the usual way."""
+
 _NOISE = {"st", "nd", "rd", "th", "er", "de", "del", "of", "the", "ending", "commencing", "ended", "cy", "r", "p", "e"}
 _UNITS = {
     **dict.fromkeys(["q", "qtr", "quarter", "quartal", "t", "trim", "trimestre", "k", "kwartaal"], "quarter"),
@@ -51,11 +61,13 @@ class Date(NamedTuple):
 def is_time(cell: str) -> bool:
     """Whether text is a date, a time of day or both. Plain numbers don't count."""
     text = folded(cell)
-    if len(text) > 80 or re.fullmatch(r"[-+]?[\d ]*[.,]?\d*|\d{1,3}([.,]\d{3})+([.,]\d+)?", text):
+    if len(text) > 80 or re.fullmatch(r"[-+]?[\d ]*[.,]?\d*( ?[a-z*])?|\d{1,3}([.,]\d{3})+([.,]\d+)?", text):
         return False
+    for pattern, spelled in SPELLINGS:
+        text = re.sub(pattern, spelled, text)
     if clock := re.match(CLOCK, text):
         return not clock["date"] or bool(readings(clock["date"]))
-    return bool(readings(text)) and not re.fullmatch(r"\d\d?-\d\d|\d+ ?[kmthsuvw]", text)
+    return bool(readings(text)) and not re.fullmatch(r"\d\d?-\d\d", text)
 
 
 @lru_cache(maxsize=4096)

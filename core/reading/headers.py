@@ -8,9 +8,13 @@ import numpy as np
 
 from .kinds import Kind, kind_of
 from .table import Row, distinct
-from .words import METADATA, TIME, says, words_of
+from .words import METADATA, TIME, part_named, says, words_of
 
-_UNIT = re.compile(r"[(\[].*[)\]]|[%$€£°].{0,6}|[kmg]?wh?|mm|kg|deg ?[cf]|eur|usd|gbp|units?|m/s|hpa|days|hours", re.I)
+_UNIT = re.compile(
+    r"\d+ ?= ?100|in .*|"
+    r"[(\[].*[)\]]|[%$€£°].{0,6}|[kmg]?wh?|mm|kg|deg ?[cf]|eur|usd|gbp|units?|m/s|hpa|days|hours",
+    re.I,
+)
 
 
 def heads_periods(row: Row) -> bool:
@@ -63,9 +67,10 @@ def _block(rows: list[Row], places: np.ndarray, filled: list[int]) -> list[int]:
     counts = [sum(bool(row[at]) for at in filled) for row in rows]
     enough = max(min(2, len(filled)), len(filled) / 2)
     spanning = [at for at, count in enumerate(counts) if count >= enough]
+    # A lone heading over the values, with none over the times.
+    spanning = spanning or [at for at, count in enumerate(counts) if count and not rows[at][filled[0]]]
     if not spanning:
-        # A lone heading over the values, with none over the times.
-        return [len(rows) - 1] if rows and counts[-1] and not rows[-1][filled[0]] else []
+        return []
     top = spanning[-1]
     while top and places[top - 1] >= places[top] - (1 if counts[top - 1] < enough else 2):
         if not any(rows[top - 1][at] for at in filled[1:]) and not says(METADATA, rows[top - 1][0] or ""):
@@ -79,8 +84,8 @@ def _merit(row: Row, filled: list[int]) -> float:
     if not cells:
         return 0
     label = row[filled[0]] or ""
-    units = sum(bool(_UNIT.fullmatch(cell)) for cell in cells)
-    numbers = sum(kind_of(cell) in (Kind.NUMBER, Kind.MISSING) for cell in cells) * (not heads_periods(row))
+    units = sum(bool(_UNIT.fullmatch(cell)) and not part_named(cell) for cell in cells)
+    numbers = sum(kind_of(cell) == Kind.NUMBER for cell in cells) * (not heads_periods(row))
     merit = (len(set(cells)) + len(cells)) / 2 - 0.7 * units - numbers
     if words_of(label) == "title":
         return merit + 0.2

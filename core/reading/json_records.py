@@ -64,8 +64,8 @@ def _records(node: Any, name: str) -> list[Record]:
         return [
             {"time": key, **dict(_flat(item, "" if isinstance(item, dict) else name))} for key, item in node.items()
         ]
-    if isinstance(node.get("columns"), list) and isinstance(node.get("data"), list):
-        return _split_records(node)
+    if split := _split_records(node):
+        return split
     columns = dict(_columns(node))
     length = max(map(len, columns.values()), default=0)
     columns = {key: column for key, column in columns.items() if len(column) == length}
@@ -118,10 +118,17 @@ def _columns(node: Record) -> Iterator[tuple[str, list[Any]]]:
 
 
 def _split_records(node: Record) -> list[Record]:
-    names = [str(name) for name in node["columns"]]
-    rows = [dict(zip(names, row, strict=False)) for row in node["data"] if isinstance(row, list)]
-    index = node.get("index")
-    return [{"time": at} | row for at, row in zip(index, rows, strict=False)] if isinstance(index, list) else rows
+    """Rows that are plain lists, under the names in a list beside them."""
+    lists = {key: item for key, item in node.items() if isinstance(item, list) and item}
+    names = next((item for key, item in lists.items() if re.search("column|field|header", key.lower())), [])
+    names = [str(name.get("name", name.get("id")) if isinstance(name, dict) else name) for name in names]
+    rows = next(
+        (item for item in lists.values() if all(isinstance(r, list) and len(r) == len(names) for r in item)), []
+    )
+    records = [dict(zip(names, row, strict=True)) for row in rows]
+    return (
+        [{"time": at} | row for at, row in zip(lists["index"], records, strict=False)] if "index" in lists else records
+    )
 
 
 def _keyed_by_time(node: Record) -> bool:

@@ -27,7 +27,7 @@ def combined(codes: Sequence[np.ndarray]) -> np.ndarray:
     return result
 
 
-def find_keys(columns: pd.DataFrame, times: np.ndarray, spread: bool) -> list[str]:
+def find_keys(columns: pd.DataFrame, times: np.ndarray, target: str | None, spread: bool) -> list[str]:
     """The fewest columns that make (key, time) unique, if their values recur on most dates.
 
     `times` are codes in time order. In a table that was `spread` over columns, each row was a series.
@@ -35,7 +35,7 @@ def find_keys(columns: pd.DataFrame, times: np.ndarray, spread: bool) -> list[st
     dates = int(times.max()) + 1
     if len(times) - dates <= _STRAY_REPEATS * len(times):
         return []
-    codes = {name: codes_of(columns[name]) for name in _candidates(columns, dates)[:_MOST_CANDIDATES]}
+    codes = {name: codes_of(columns[name]) for name in _candidates(columns, dates)[:_MOST_CANDIDATES] if name != target}
     codes = {name: code for name, code in codes.items() if code.max() > 0 and (spread or _recurs(code, times))}
 
     def count(names: Sequence[str]) -> int:
@@ -99,10 +99,16 @@ def _label(cell: object) -> str:
     return "" if pd.isna(cell) else f"{cell:.15g}" if isinstance(cell, float) else str(cell)
 
 
-def choose_merge(target: str, columns: pd.DataFrame, slots: np.ndarray, irregular: bool) -> Literal["sum", "mean"]:
-    """Transactions are summed and readings averaged. `slots` are codes for each row's series and time."""
+def choose_merge(target: str, columns: pd.DataFrame, slots: np.ndarray, step: float | None) -> Literal["sum", "mean"]:
+    """Transactions are summed and readings averaged. `slots` are codes for each row's series and time.
+
+    `step` is in seconds, or None for irregular times. Within a day, a clock change can repeat more of a short file.
+    """
     repeats = len(slots) - int(slots.max()) - 1
-    if not irregular and (repeats <= 0.02 * len(slots) or _distinct_rows(columns, slots) == len(slots) - repeats):
+    if step and (
+        repeats <= (0.1 if step <= 3_600 else 0.02) * len(slots)
+        or _distinct_rows(columns, slots) == len(slots) - repeats
+    ):
         return "mean"
     if says(FLOW, target) != says(LEVEL, target) and not says(TARGETS[1], target):
         return "sum" if says(FLOW, target) else "mean"

@@ -12,7 +12,6 @@ from ..wording import counted
 from .headers import column_names, heads_periods
 from .kinds import Kind, kind_of
 from .table import Grid, Row, Table, is_filled
-from .words import TOTAL, says
 
 _HEAD = 400
 _WIDEST = 60
@@ -30,13 +29,16 @@ class _Profile:
     def of(cls, rows: list[Row]) -> "_Profile":
         kinds = [[kind_of(cell) for cell in row] for row in rows if not _is_comment(row)]
         kinds = [row for row in kinds if max(row) >= Kind.NUMBER]
-        times, numbers = [], []
+        dated = sorted(row.count(Kind.TIME) for row in kinds)
+        # A row with many more times than the others is a header.
+        kinds = [row for row in kinds if row.count(Kind.TIME) < dated[(len(dated) - 1) // 2] + 2]
+        times, numbers, stray = [], [], int(len(kinds) > 2)
         for at, column in enumerate(zip(*kinds, strict=True)):
             seen = Counter(column)
             filled = len(column) - seen[Kind.EMPTY]
-            if seen[Kind.TIME] > 0.2 * len(column) and seen[Kind.TIME] + seen[Kind.YEAR] >= filled / 2:
+            if seen[Kind.TIME] > max(stray, 0.2 * len(column)) and seen[Kind.TIME] + seen[Kind.YEAR] >= filled / 2:
                 times.append(at)
-            elif filled and seen[Kind.TEXT] + seen[Kind.TIME] <= filled / 2 and filled > seen[Kind.TEXT] + 1:
+            elif filled and seen[Kind.TEXT] + seen[Kind.TIME] <= filled / 2 and filled > seen[Kind.TEXT] + stray:
                 numbers.append(at)
         return cls(times, numbers)
 
@@ -57,6 +59,11 @@ class _Profile:
 
 def _is_comment(row: Row) -> bool:
     return bool(row[0] and re.match(r"#(\s|#|$)|//", row[0]))
+
+
+def _gives_span(row: Row, below: Row) -> bool:
+    """Whether a row holds only the first and the last year of the wide table below it."""
+    return [kind_of(cell) for cell in row if cell] == [Kind.YEAR] * 2 and sum(map(bool, below)) > 8
 
 
 def _is_rule(row: Row) -> bool:
@@ -86,7 +93,11 @@ class _Layout:
         head = self.rows(self.used[:_HEAD])
         for at, row in enumerate(head):
             below = head[at + 1 : at + 5]
-            if not self.profile.fits(row) or (below and self.profile.heads(below[0])):
+            if not (self.profile.fits(row) or (below and self._is_mistyped(row) and self.profile.fits(below[0]))):
+                continue
+            if below and _gives_span(row, below[0]):
+                continue
+            if below and self.profile.heads(below[0]) and below[0] not in head[:at]:
                 continue
             if not at and len(head) > 1 and not self.profile.fits(below[0]) and not self.profile.times:
                 continue
@@ -121,11 +132,16 @@ class _Layout:
         return int(body[len(body) - footer - 1]) + 1, notes
 
     def _is_footer(self, row: Row) -> bool:
-        """A last row with a mistyped date is not a footer: it is reported later, with its number."""
         dated = [row[at] or "" for at in self.profile.times]
-        mistyped = any(re.fullmatch(r"[\d\W]{6,}", cell) and not says(TOTAL, cell) for cell in dated)
         undated = bool(dated) and not any(dated) and any(row[at] for at in self.profile.numbers)
-        return not (self.profile.fits(row) or mistyped or undated)
+        if sum(map(bool, row)) == 1 and len(self.profile.numbers) > 3:
+            return True
+        return not (self.profile.fits(row) or self._is_mistyped(row) or undated)
+
+    def _is_mistyped(self, row: Row) -> bool:
+        """A first or last row with a mistyped date is no heading or footer: it is reported later, with its number."""
+        numbers = any(kind_of(row[at]) in (Kind.NUMBER, Kind.YEAR) for at in self.profile.numbers)
+        return numbers and any(re.fullmatch(r"\d[\d\W]{5,}", row[at] or "") for at in self.profile.times)
 
 
 def find_table(grid: Grid, header_row: int | None = None) -> Table:

@@ -32,8 +32,9 @@ def numeric_times(values: np.ndarray, named: bool) -> Times | None:
     given = values[~np.isnan(values)]
     if not len(given):
         return None
-    for times in _spellings(values, *np.quantile(given, [0.05, 0.95], method="nearest"), not (given % 1).any()):
-        if times.valid.sum() >= 0.95 * len(given) and (named or _is_regular(times.clock)):
+    for times in _spellings(values, *np.quantile(given, [0.1, 0.9], method="nearest"), not (given % 1).any()):
+        read = times.valid if times.coarser is None else times.valid | times.coarser
+        if read.sum() >= 0.9 * len(given) and (named or _is_regular(times.clock)):
             return times
     return None
 
@@ -62,11 +63,10 @@ def _spellings(values: np.ndarray, low: float, high: float, whole: bool) -> Iter
         if length == 5:
             yield Times(from_parts(year, 3 * digits(4, 1) - 2), "quarter")
         if length == 6:
-            place = digits(4, 2)
+            place = np.where(np.isnan(year), np.nan, digits(4, 2))
             # Some offices add a month 13 for the year as a whole.
             if not (place > 13).mean() > 0.02:
-                clock = from_parts(year, np.where(place == 13, 12, place))
-                yield Times(clock, "month", coarser=place == 13)
+                yield Times(from_parts(year, place), "month", coarser=(place == 13) | (values < 3_000))
             yield Times(from_weeks(year, place), "week")
         if length == 7:
             yield Times(from_parts(year) + seconds(86_400 * np.where(digits(4, 3) <= 366, digits(4, 3) - 1, np.nan)))

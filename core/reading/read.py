@@ -13,7 +13,7 @@ from ..errors import LagwiseError
 from ..recipe import Recipe
 from ..running.cache import cached
 from ..source import Source
-from .assemble import assemble, choose
+from .assemble import assemble, choose, narrowed
 from .attach import aligned, append
 from .containers import Sheets, sheets_in
 from .layout import find_table
@@ -110,6 +110,7 @@ def examine(sources: tuple[Source, ...], reading: Reading) -> Examined:
 
 
 def _examine(records: Records, further: tuple[Source, ...], reading: Reading) -> Examined:
+    records = narrowed(records, reading.target)
     choice = choose(records, reading)
     joined, hows = [], []
     attachments = reading.attachments(len(further))

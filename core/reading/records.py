@@ -16,9 +16,10 @@ from .spread import gather
 from .table import Cells, Table, encoded, is_numeric, sample_of
 from .time_columns import Timing, find_time
 from .times import ORDERS
-from .words import IDENTIFIER, TOTAL, says
+from .words import IDENTIFIER, TOTAL, folded, says
 
 SKIP = {"Leave out such rows": {"skip_bad_times": True}}
+_MOST_LABELS = 20_000
 
 
 @dataclass(frozen=True)
@@ -131,10 +132,32 @@ def _typed(records: Records, cells: dict[str, Cells], reading: Reading) -> Recor
         elif column.null_count < len(column):
             codes, labels = encoded(column)
             if not all(map(is_missing, labels[:20].to_pylist())) or len(labels) > 3 or name in (reading.keys or ()):
-                columns[name] = pd.Categorical.from_codes(codes, labels.to_pylist())
+                columns[name], remarks[name] = _labels(
+                    name, codes, labels.to_pylist(), records.stamps["clock"].to_numpy()
+                )
     found = records.found | {"decimal": reading.decimal or usual or "point"}
     frame = pd.DataFrame(columns, index=records.stamps.index, copy=False)
     return replace(records, columns=frame, found=found, remarks=remarks, doubts=doubts)
+
+
+def _labels(name: str, codes: np.ndarray, labels: list[str], clock: np.ndarray) -> tuple[pd.Categorical, list[str]]:
+    """Text as categories. Labels that differ only in case, accents or a full stop are one, unless they share times."""
+    plain = [" ".join(folded(label).rstrip(".").split()) for label in labels] if len(labels) <= _MOST_LABELS else labels
+    if len(set(plain)) == len(plain):
+        return pd.Categorical.from_codes(codes, labels), []
+    counts = np.bincount(codes + 1, minlength=len(labels) + 1)[1:]
+    usual: dict[str, int] = {}
+    merged = np.arange(len(labels))
+    for at in np.argsort(-counts, kind="stable"):
+        main = usual.setdefault(plain[at], at)
+        if main != at and (
+            counts[at] < counts[main] / 2 or not np.isin(clock[codes == at], clock[codes == main]).any()
+        ):
+            merged[at] = main
+    changed = np.flatnonzero(merged != np.arange(len(labels)))
+    pairs = listed((f"{quoted(labels[at])} as {quoted(labels[merged[at]])}" for at in changed), most=3)
+    column = pd.Categorical.from_codes(np.append(merged, -1)[codes], labels).remove_unused_categories()
+    return column, [f"In {quoted(name)}, read {pairs}."] if pairs else []
 
 
 def _is_continental(records: Records) -> bool:

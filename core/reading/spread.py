@@ -71,6 +71,12 @@ def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
     """What the columns stand for, and the label of each."""
     names = list(table.columns)
     dated = any(_holds_times(table.columns[name]) for name in names[:8])
+    if (
+        len(names) == 13
+        and all(name.startswith("Column ") for name in names)
+        and _runs_by_year(table.columns[names[0]])
+    ):
+        return "Month", {name: str(month) for month, name in enumerate(names[1:], 1)}
     times = {name: re.sub(r"^(X|YR|Y|F)(?=\d{4})", "", name) for name in names}
     times = {name: label for name, label in times.items() if is_time(label) or kind_of(label) == Kind.YEAR}
     clocks = all(re.match(r"\d\d?[:h]\d\d", label) for label in times.values())
@@ -97,6 +103,10 @@ def _holds_times(cells: Cells) -> bool:
     sample = sample_of(cells, 20)
     whole = [cell for cell in sample if is_time(cell) and not re.fullmatch(r"(?i)(fy ?)?\d{2,4}([-/]\d{2,4})?", cell)]
     return pa.types.is_timestamp(cells.type) or (len(whole) > len(sample) / 2 and len(set(whole)) > 1)
+
+
+def _runs_by_year(cells: Cells) -> bool:
+    return _holds_years(cells) and len(pc.unique(cells)) > 0.9 * len(cells)
 
 
 def _holds_years(cells: Cells) -> bool:

@@ -19,7 +19,7 @@ from .questions import NoTime, Question, quoted
 from .settings import Reading
 from .table import Cells, Table, is_filled, sample_of
 from .time_parts import find_parts, refined
-from .times import Times, full_years, parse_times
+from .times import Times, full_years, parse_times, settled
 from .words import COORDINATE, FLOW, IDENTIFIER, SIDE_TIME, TIME, part_named, says
 
 _ORDER_WORDS = {"day_first": "Day first", "month_first": "Month first", "year_first": "Year first"}
@@ -36,7 +36,7 @@ class Timing:
 
 def find_time(table: Table, reading: Reading) -> Timing:
     if reading.start:
-        return Timing(_counted_from(reading.start, reading, len(table)), [], [])
+        return Timing(_counted_from(reading.start, reading, table.rows), [], [])
     trusted = bool(reading.time)
     names = [table.name(name) for name in reading.time] if reading.time else list(table.columns)
     if reading.target and not trusted:
@@ -49,7 +49,7 @@ def find_time(table: Table, reading: Reading) -> Timing:
     if not options:
         raise _no_time(table, names, trusted)
     name, times, used = options[0] if len(options) == 1 else min(options, key=lambda option: _rank(*option[:2]))
-    if times.rivals:
+    if times.rivals and (times := settled(times)).rivals:
         raise _which_order(table, name, times)
     repeats = [other for other in whole if other != name and _tells_time(table, other)]
     repeats += [part.column for kind, part in parts.items() if kind in ("month", "quarter", "week", "day", "clock")]
@@ -102,17 +102,18 @@ def _rank(name: str, times: Times) -> tuple[object, ...]:
     return constant, aside, times.valid.mean() < 0.6, -GRAINS.index(times.grain)
 
 
-def _counted_from(start: str, reading: Reading, count: int) -> Times:
+def _counted_from(start: str, reading: Reading, rows: np.ndarray) -> Times:
+    """One step a row. An empty row between two others is a step with no value."""
     if not reading.step:
         raise NoTime("A start needs a step too, such as day, week or month.")
-    table = Table({"start": pa.array([start.strip()])}, np.array([1]))
-    times = parse_times(table.columns["start"], reading.date_order)
+    times = parse_times(pa.array([start.strip()]), reading.date_order)
     if times.rivals or not times.valid[0]:
         raise NoTime(f"The start {quoted(start)} is not a clear date. Write it as 2024-01-31 or 2024-01-31 09:00.")
     first, timeline = pd.DatetimeIndex(times.clock), Timeline.named(reading.step)
     if timeline.unit in ("month", "quarter", "year") and first[0].is_month_end:
         timeline = timeline.replace(month_end=True)
-    clock = first.append(timeline.after(first[0], count - 1)).as_unit("us").to_numpy()
+    places = (rows - rows[0]) // max(1, np.gcd.reduce(np.diff(rows)))
+    clock = first.append(timeline.after(first[0], int(places[-1]))).as_unit("us").to_numpy()[places]
     return Times(clock, "clock", note=f"The rows are dated from {start}, one step ({reading.step}) apart.")
 
 

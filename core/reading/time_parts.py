@@ -18,7 +18,7 @@ _SPELLED = {
     "quarter": r"(?:q|qtr|quarter|t|k) ?0?([1-4])|([1-4])(?:st|nd|rd|th|er|e|\.)? ?(?:q|qtr|quarter|quartal|trimestre)",
     "month": r"m(\d\d)|(\d\d?)\W+[a-z]{3,}",
     "week": r"(?:w|wk|week|kw) ?(\d\d?)",
-    "hour": r"(?:he|h|hour) ?(\d\d?)|(\d\d?) ?(?:-|to) ?\d\d?|(\d\d?)[hx*]",
+    "hour": r"(?:he|h|hour) ?(\d\d?)",
 }
 _PERIOD_MINUTES = ((25, 60), (50, 30), (100, 15))
 
@@ -35,6 +35,8 @@ def part_number(cell: str, part: str) -> float:
     text = folded(cell).strip(". *")
     if part == "month" and text in MONTHS:
         return MONTHS[text]
+    if part == "hour" and (span := re.fullmatch(r"([0-9]{1,2})h? ?(?:-|to) ?([0-9]{1,2})h?", text)):
+        return float(span[1]) if (int(span[2]) - int(span[1])) % 24 == 1 else np.nan
     found = re.fullmatch(_SPELLED.get(part, "(?!)"), text)
     return float(found[found.lastindex or 0]) if found else np.nan
 
@@ -64,7 +66,9 @@ def find_parts(table: Table, names: list[str], after_year: str | None, trusted: 
             codes, texts = encoded(cells)
             parts.setdefault("clock", Part(name, np.append(split_clock(texts)[1], np.nan)[codes]))
             continue
-        spelled = next((p for p in ("month", "quarter", "week") if _mostly([part_number(c, p) for c in sample])), None)
+        spelled = next(
+            (p for p in ("month", "quarter", "week", "hour") if _mostly([part_number(c, p) for c in sample])), None
+        )
         part = spelled or part_named(name) or ("hour" if says(TIME, name) and name.lower() == "time" else None)
         guessed = part is None and (trusted or name.startswith("Column ")) and name in unnamed
         part = unnamed[name] if guessed else part

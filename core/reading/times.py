@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .dates import ANY, CLOCK, GRAINS, Date, readings
+from .dates import ANY, CLOCK, GRAINS, SPELLINGS, Date, readings
 from .settings import DateOrder
 from .table import Cells, encoded, sample_of
 from .words import folded
@@ -88,7 +88,7 @@ def _typed(cells: Cells) -> Times:
 def split_clock(written: Cells) -> tuple[Cells, np.ndarray, np.ndarray]:
     """Each cell's date as text, its seconds since midnight and its offset. NaN is absent, and infinity impossible."""
     text = pc.utf8_lower(pc.utf8_normalize(written, "NFKC"))
-    for pattern, spelled in _SPELLINGS:
+    for pattern, spelled in SPELLINGS:
         if any(re.search(pattern, cell) for cell in sample_of(text, 20)):
             text = pc.replace_substring_regex(text, pattern, spelled)
     found = pc.extract_regex(text, CLOCK)
@@ -107,17 +107,6 @@ def split_clock(written: Cells) -> tuple[Cells, np.ndarray, np.ndarray]:
     offsets = each("offset", _offset)
     offsets = np.where(np.isnan(offsets), each("zone", lambda name: 3_600 * _ZONES.get(name, np.nan)), offsets)
     return pc.coalesce(parts["date"], text), clock, offsets
-
-
-_SPELLINGS = (
-    (r"^(\d{8})[t _-]?(\d\d)(\d\d)(\d\d)(z|[-+]\d{4})?$", r"\1 \2:\3:\4\5"),
-    (r"^(\d{8})[t _:-](\d\d)(\d\d)(z)?$", r"\1 \2:\3\4"),
-    (r"^(\d{8}|\d+[-/.]\d+[-/.]\d+)[t _](\d\d?)(z|[-+]\d\d)?$", r"\1 \2:00\3"),
-    (r"^(\d+[-/.]\d+[-/.]\d+) (\d\d?)\.(\d\d)\.(\d\d)$", r"\1 \2:\3:\4"),
-    (r"^(\d+[-/.]\d+[-/.]\d+) (\d\d?)\.(\d\d)$", r"\1 \2:\3"),
-    (r"^(.*) (\d\d:\d\d:\d\d)( [a-z]+| [-+]\d{4})? (\d{4})$", r"\1 \4 \2\3"),
-)
-"""Rarer ways to write a time of day, and the usual way."""
 
 
 def _offset(text: str) -> float:
@@ -192,6 +181,19 @@ def evenness(clock: np.ndarray) -> tuple[float, float]:
     return len(gaps) / float(np.maximum(1, np.round(gaps / step)).sum()), step
 
 
+def _beats(fill: float, other: float) -> bool:
+    return other < fill and (fill == 1 or (fill >= 0.6 and other < fill / 2))
+
+
+def settled(times: Times) -> Times:
+    """Without its rivals if, now that the times of day are known, one date order alone gives regular spacing."""
+    clocks = dict([(times.style, times.clock), *times.rivals])
+    fills = {style: evenness(clock)[0] for style, clock in clocks.items()}
+    best = max(fills, key=fills.__getitem__)
+    clear = all(_beats(fills[best], fill) for style, fill in fills.items() if style != best)
+    return replace(times, clock=clocks[best], style=best, rivals=()) if clear else times
+
+
 def _most_regular(days: dict[str, np.ndarray], texts: list[str]) -> list[str]:
     """The best style, then any that gives other dates and that the spacing cannot rule out."""
     if len(days) == 1:
@@ -204,10 +206,10 @@ def _most_regular(days: dict[str, np.ndarray], texts: list[str]) -> list[str]:
     if "year_first" in fits and (fits["year_first"][0] < max(usual[0], 0.6) or fits["year_first"][1] >= usual[1] > 0):
         del fits["year_first"]
     ranked = sorted(fits, key=lambda style: -fits[style][0]) or list(days)
-    best, (fill, _) = ranked[0], fits.get(ranked[0], (0, 0))
+    best = ranked[0]
 
     def stands(style: str) -> bool:
-        beaten = fits[style][0] < fill and (fill == 1 or (fill >= 0.6 and fits[style][0] < fill / 2))
+        beaten = _beats(fits[best][0], fits[style][0])
         return style in ORDERS and not beaten and not np.array_equal(days[style], days[best], equal_nan=True)
 
     return [best, *filter(stands, ranked[1:])]

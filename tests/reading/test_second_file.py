@@ -1,0 +1,61 @@
+import pytest
+
+from core.errors import LagwiseError
+
+from .files import assert_series, lines, read, usual
+
+FIRST = "Date,Sales\n" + lines("{t:%d/%m/%Y},{v}", "2021-03-01", "D")
+
+
+def test_appended_rows_win_an_overlap_which_is_reported():
+    data = read(FIRST, append=f"date; SALES \n2021-03-29;{usual()[28]}\n2021-03-30;7\n2021-03-31;8\n".encode())
+    assert_series(data, "2021-03-01", "D", [*usual(29), 7, 8])
+    assert "Both files have 2 times; the added file is used, and differs on 1." in " ".join(data.notes)
+
+
+def test_one_appended_row_takes_its_date_order_from_the_first_file():
+    assert read(FIRST, append=b"Date,Sales\n01/04/2021,5\n").summary()["last"] == "2021-04-01T00:00:00"
+
+
+def test_a_file_without_the_target_cannot_be_appended():
+    with pytest.raises(LagwiseError, match="has no column 'Sales'"):
+        read(FIRST, append=b"Date,Rain\n2021-04-01,5\n")
+
+
+def test_joined_columns_match_on_time_and_their_later_rows_are_the_future():
+    data = read(FIRST, join=("day,Price\n" + lines("{t:%Y-%m-%d},{i}", "2021-03-03", "D", 35)).encode())
+    assert list(data.frame["Price"].fillna(-1)) == [-1, -1, *range(28)]
+    assert list(data.future["Price"]) == list(range(28, 35))
+    assert "28 of 30 rows match" in " ".join(data.notes)
+
+
+def test_finer_rows_are_averaged_over_the_step():
+    data = read(FIRST, join=("t,Temp\n" + lines("{t},{t.hour}", "2021-03-01", "h", 720)).encode())
+    assert set(data.frame["Temp"]) == {11.5}
+
+
+def test_coarser_rows_are_not_spread_over_earlier_steps():
+    data = read(FIRST, join=b"t,Price\n2021-03-08,1\n2021-03-15,2\n")
+    assert list(data.frame["Price"].dropna().index) == [7, 14]
+
+
+def test_a_list_of_dates_marks_events_in_the_week_that_holds_them():
+    weekly = "Week,Sales\n" + lines("{t:%Y-%m-%d},{v}", "2021-03-01", "W-MON", 5)
+    data = read(weekly, join=b"Date,Name\n2021-03-12,Fair\n2021-04-14,Fair\n")
+    assert (list(data.frame["data"]), list(data.future["data"])) == ([0, 1, 0, 0, 0], [0, 1])
+    assert data.about.roles == {"data": "known"}
+
+
+def test_a_join_uses_the_keys_that_both_files_have():
+    first = (
+        "d,shop,y\n"
+        + lines("{t:%Y-%m-%d},A,{v}", "2021-03-01", "D", 4)
+        + lines("{t:%Y-%m-%d},B,{v}", "2021-03-01", "D", 4)
+    )
+    data = read(first, join=b"d,shop,x\n2021-03-02,B,5\n2021-03-03,A,6\n")
+    assert list(data.frame["x"].fillna(0)) == [0, 0, 6, 0, 0, 5, 0, 0]
+
+
+def test_a_join_that_matches_nothing_is_refused():
+    with pytest.raises(LagwiseError, match="No time in 'data' matches"):
+        read(FIRST, join=b"d,x\n1990-01-01,1\n1990-01-02,2\n")
