@@ -26,6 +26,13 @@ def difference(values: Floats, order: float) -> Floats:
     return np.asarray(convolve(values, np.cumprod(np.append(1, (lags - 1 - order) / lags)))[: len(values)])
 
 
+def _centred_changes(values: Floats, order: float) -> tuple[Floats, float]:
+    """The differences around the mean that makes them smallest, and that mean. The plain mean fails past d = 0.5."""
+    changes, ones = difference(values, order), difference(np.ones_like(values), order)
+    mean = float(changes @ ones / (ones @ ones))
+    return changes - mean * ones, mean
+
+
 class Arfima(Statistical):
     """ARMA with a fractional difference, for a series whose memory fades very slowly."""
 
@@ -46,15 +53,14 @@ class Arfima(Statistical):
     def estimate(self, history: History, request: Request) -> Prediction:
         window = Window.without_seasons(history)
         check_length(window, (self.p or 0) + (self.q or 0))
-        mean, horizon = window.values.mean(), history.horizon
-        centred = window.values - mean
-        fit = cache(lambda orders: self._fit(centred, orders))
+        values, horizon = window.values, history.horizon
+        fit = cache(lambda orders: self._fit(values, orders))
         tried = [
             Orders(p=p, q=q) for p, q in product(*(range(3) if own is None else [own] for own in (self.p, self.q)))
         ]
         d, process, _ = fit(history.remember(self.label, lambda: min(tried, key=lambda orders: fit(orders)[2])))
 
-        changes = difference(centred, d)
+        changes, mean = _centred_changes(values, d)
         extended = process.extend(changes[:, None], horizon)[:, 0]
         errors = changes - extended[: window.length]
         point = difference(np.append(changes, extended[window.length :]), -d)[window.length :]
@@ -62,7 +68,7 @@ class Arfima(Statistical):
         spread, deviations = linear_errors(sigma * difference(process.response(horizon), -d), request)
         memory = "soon fade" if d < 0.1 else "fade slowly" if d < 0.5 else "last so long that there is no steady mean"
         estimate = Estimate(
-            mean + np.append(centred - errors, point),
+            np.append(values - errors, mean + point),
             spread,
             freedom,
             f"ARFIMA({process.orders.p},{d:.2f},{process.orders.q}): the effects of a surprise {memory}.",
@@ -71,7 +77,7 @@ class Arfima(Statistical):
         )
         return window.prediction(estimate, request)
 
-    def _fit(self, centred: Floats, orders: Orders) -> tuple[float, Process, float]:
+    def _fit(self, values: Floats, orders: Orders) -> tuple[float, Process, float]:
         """The most likely difference and process, and their BIC: by AIC, spare ARMA terms often pass for memory."""
         from scipy.optimize import least_squares
 
@@ -82,10 +88,10 @@ class Arfima(Statistical):
 
         def errors(free: Floats) -> Floats:
             d, process = unpack(free)
-            return process.errors(difference(centred, d))
+            return process.errors(_centred_changes(values, d)[0])
 
         room = np.full(len(start.free), 5.0)
         limits = (np.append(LOWEST, -room), np.append(HIGHEST, room))
         found = least_squares(errors, np.append(0.25, start.free), bounds=limits, ftol=1e-6, max_nfev=30)
-        length = len(centred)
+        length = len(values)
         return *unpack(found.x), float(length * np.log(max(found.cost, TINY)) + len(room) * np.log(length))

@@ -179,7 +179,7 @@ class Arima(_Integrated):
 
     name = "arima"
     title = "ARIMA"
-    abilities = Abilities("ARIMA", complexity=30, shortest=6, regressors=True)
+    abilities = Abilities("ARIMA", complexity=30, shortest=5, regressors=True)
 
     seasonal_p: int | None = Field(
         None, ge=0, le=3, title="Seasonal AR order (P)", description="How many past seasons' values carry over."

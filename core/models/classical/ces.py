@@ -41,13 +41,15 @@ class Ces(Statistical):
     )
 
     def estimate(self, history: History, request: Request) -> Prediction:
-        from statsforecast.ces import auto_ces, forecast_ces
+        from statsforecast.ces import cesmodel, forecast_ces
 
         window = Window.with_one_season(history, () if self.season == "none" else history.periods)
         period, horizon = window.period, history.horizon
         codes = ["N"] if period == 1 else [self.season[0].upper()] if self.season else list(_SEASONS)
-        fit = cache(lambda code: auto_ces(window.values, period, model=code))
-        code = history.remember((self.label, period), lambda: min(codes, key=lambda code: fit(code)["aicc"]))
+        fit = cache(lambda code: cesmodel(window.values, period, code, *[np.nan] * 4, nmse=3))
+        code = history.remember(
+            (self.label, period), lambda: min(codes, key=lambda code: np.nan_to_num(fit(code)["aicc"], nan=np.inf))
+        )
         found = fit(code)
         rates = {name: rate for name, rate in found["par"].items() if np.isfinite(rate)}
         sigma, freedom = window.spread_of(found["residuals"], len(rates) + (0 if code == "N" else period - 1))

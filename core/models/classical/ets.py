@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import product
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -73,37 +73,26 @@ class Smoother:
         error, trend, season = form.letters
         period = 1 if season == "N" else period
         used = {"alpha": True, "beta": trend != "N", "gamma": season != "N", "phi": trend == "Ad"}
-        given = {name: rates.get(name, np.nan) if use else np.nan for name, use in used.items()}
-        lower = np.array([np.fmax(given["beta"], 1e-4), 1e-4, 1e-4, 0.8])
-        upper = np.array([np.fmin(1 - given["gamma"], 0.9999), 0.9999, 0.9999, 0.98])
-        found: dict[str, Any] = etsmodel(
-            values, period, error, trend[0], season, trend == "Ad", **given,
-            lower=lower, upper=upper, opt_crit="lik", nmse=1, bounds="usual" if rates else "both",
-        )  # fmt: skip
+        given = {name: rate for name, rate in rates.items() if used[name]}
+        limits = {
+            "alpha": (given.get("beta", 1e-4), 1 - given.get("gamma", 1e-4)),
+            "beta": (1e-4, 0.9999),
+            "gamma": (1e-4, 0.9999),
+            "phi": (0.8, 0.98),
+        }
+        # statsforecast's optimiser moves a rate that it is told to hold, so each is held by its limits instead.
+        lower, upper = np.array([*(limits | {name: (rate, rate) for name, rate in given.items()}).values()]).T.copy()
+        shape, free = (error, trend[0], season, trend == "Ad"), [np.nan] * 4
+        found = etsmodel(values, period, *shape, *free, lower, upper, "lik", 1, "usual" if given else "both")
         if not np.isfinite(found["aicc"]) or len(values) <= found["n_params"] + 1:
             raise ValueError("too few values for this form")
         states = found["states"]
         alpha, beta, gamma, phi = np.where(list(used.values()), found["par"][:4], (0, 0, 0, 1))
         slopes = states[:, 1] if trend != "N" else np.zeros(len(states))
         last = (trend != "N") + period
-        seasons = (
-            np.zeros(len(states))
-            if season == "N"
-            else np.append(states[:-1, last], states[-1, last : last - period : -1])
-        )
-        return cls(
-            form,
-            alpha,
-            beta,
-            gamma,
-            phi,
-            states[:, 0],
-            slopes,
-            seasons,
-            found["residuals"],
-            found["n_params"],
-            found["aicc"],
-        )
+        cycles = np.append(states[:-1, last], states[-1, last : last - period : -1])
+        history = (states[:, 0], slopes, np.zeros(len(states)) if season == "N" else cycles, found["residuals"])
+        return cls(form, alpha, beta, gamma, phi, *history, found["n_params"], found["aicc"])
 
     @property
     def cycle(self) -> Floats:

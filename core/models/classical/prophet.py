@@ -118,7 +118,7 @@ class Prophet(Statistical):
         clock = pd.date_range(_START, periods=len(design), freq="h")
         table = pd.DataFrame(design, columns=columns).assign(ds=clock, **self._limits(window))
         observed = window.observed | (window.observed.sum() < self.abilities.shortest)
-        engine = self._engine(clock[self._change_rows(window, observed)])
+        engine = self._engine(clock[self._change_rows(window, observed)], int(observed.sum()))
         for period in window.periods:
             name = window.history.season_name(period)
             engine.add_seasonality(name, period / 24, min(_WAVES.get(name, 10), int(period // 2)))
@@ -141,7 +141,7 @@ class Prophet(Statistical):
         turns = window.scale * (trend[rows + 1] - 2 * trend[rows] + trend[rows - 1])
         return pd.DataFrame({"time": window.history.times[window.start + rows], "Change in slope": turns})
 
-    def _engine(self, change_times: pd.DatetimeIndex) -> Any:
+    def _engine(self, change_times: pd.DatetimeIndex, count: int) -> Any:
         for name in ("cmdstanpy", "prophet", "prophet.models", "prophet.plot"):
             logging.getLogger(name).disabled = True
         from prophet import Prophet as Engine
@@ -149,7 +149,8 @@ class Prophet(Statistical):
         return Engine(
             growth=self.growth,
             changepoints=change_times if len(change_times) else None,
-            n_changepoints=0 if self.change_dates else self.change_points,
+            # With a change point at nearly every value, the trend would run through them all and leave no bands.
+            n_changepoints=0 if self.change_dates else min(self.change_points, count // 4),
             changepoint_range=self.change_range,
             yearly_seasonality=False,
             weekly_seasonality=False,

@@ -1,11 +1,12 @@
 """Vector autoregression (Lütkepohl, 2005), estimated by statsmodels."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from ...arrays import Floats
 from ...errors import LagwiseError
 from ...spec import Column
 from ...wording import counted, listed
@@ -19,6 +20,7 @@ from .window import Estimate, Statistical, Window, linear_errors
 
 LONGEST = 5_000
 MOST_COLUMNS = 4
+MOST_LAGS = 8
 
 
 class Var(Statistical):
@@ -56,15 +58,10 @@ class Var(Statistical):
 
         window = Window.of(history, history.periods).with_waves_in_reach(LONGEST)
         length, horizon = window.length, history.horizon
-        others = self._others(window)
+        others, table, parts = _adjusted(window)
+        chosen = self._choose(others, table)
+        table, others = table[:, [0, *chosen]], others.iloc[:, np.array(chosen) - 1]
         names, sizes = ["The series", *others], np.append(window.scale, others.std())
-        table = np.column_stack([window.values, (others - others.mean()) / others.std()])
-        parts = {}
-        for period, multiples in seasonal_waves(window, window.periods).items():
-            season = waves(np.arange(length + horizon, dtype=float), period, multiples)
-            changes = np.column_stack([np.diff(season[:length], axis=0), np.ones(length - 1)])
-            seasons = season @ least_squares(changes, np.diff(table, axis=0))[0][:-1]
-            table, parts[history.season_name(period)] = table - seasons[:length], seasons[:, 0]
         differenced = self.differenced
         if differenced is None:
             differenced = choose_differences(table[:, 0], np.empty((length, 0)), 1, {}).d > 0
@@ -73,7 +70,7 @@ class Var(Statistical):
         if (self.lags or 1) > room:
             raise LagwiseError(f"{length:,} values are too few for these columns and lags. Use fewer, or add history.")
         model = VAR(modelled)
-        lags = self.lags or max(int(model.select_order(min(max(room // 3, 1), 8)).hqic), 1)
+        lags = self.lags or _choose_lags(model, min(max(room // 3, 1), MOST_LAGS))
         fit = model.fit(lags)
 
         ahead = fit.forecast(modelled[-lags:], horizon)[:, 0]
@@ -102,28 +99,49 @@ class Var(Statistical):
         notes = [f"Left out {listed(left)}, which the other columns already account for."] if left else []
         return window.prediction(estimate, request, *notes)
 
-    def _others(self, window: Window) -> pd.DataFrame:
-        """The columns to use, gaps filled, less any that is a straight line or a sum of the series and the others."""
-        table = _numbers(window.history).iloc[window.start :].interpolate(limit_direction="both").dropna(axis=1)
-        changes, own = table.diff().iloc[1:], np.diff(window.values)
-        leads = (
-            changes.iloc[:-1]
-            .corrwith(pd.Series(own[1:], changes.index[:-1]))
-            .abs()
-            .sort_values(ascending=False, kind="stable")
-        )
-        kept: list[str] = []
-        for name in self.columns or leads.index:
-            if name in table and changes[name].std() > 1e-9 * table[name].std():
-                independent = np.linalg.eigvalsh(np.corrcoef(own, changes[[*kept, name]].T))[0] > 1e-6
-                kept += (
-                    [name]
-                    if independent and (self.columns or len(kept) < min(MOST_COLUMNS, window.length // 10))
-                    else []
-                )
+    def _choose(self, others: pd.DataFrame, table: Floats) -> list[int]:
+        """The table's columns to use beside the first, less any that is a sum of the series and the others."""
+        changes, names = np.diff(table, axis=0), list(others.columns)
+        if self.columns:
+            order, most = [names.index(name) + 1 for name in self.columns if name in names], len(self.columns)
+        else:
+            leads = np.abs(np.corrcoef(changes[1:, 0], changes[:-1].T)[0, 2:])
+            order, most = (1 + np.argsort(-leads, kind="stable")).tolist(), min(MOST_COLUMNS, len(table) // 10)
+        kept: list[int] = []
+        for column in order:
+            if len(kept) < most and np.linalg.eigvalsh(_likeness(changes[:, [0, *kept, column]]))[0] > 1e-6:
+                kept.append(column)
         if not kept:
             raise LagwiseError("No other column moves apart from the series. Add one that does, or choose ARIMA.")
-        return table[kept]
+        return kept
+
+
+def _adjusted(window: Window) -> tuple[pd.DataFrame, Floats, dict[str, Floats]]:
+    """The other columns, gaps filled; the series and those, scaled and less their seasons; and the series' seasons."""
+    history, length = window.history, window.length
+    others = _numbers(history).iloc[window.start :].interpolate(limit_direction="both").dropna(axis=1)
+    others = others.loc[:, others.diff().std() > 1e-9 * others.std()]
+    table, parts = np.column_stack([window.values, (others - others.mean()) / others.std()]), {}
+    for period, multiples in seasonal_waves(window, window.periods).items():
+        season = waves(np.arange(length + history.horizon, dtype=float), period, multiples)
+        changes = np.column_stack([np.diff(season[:length], axis=0), np.ones(length - 1)])
+        seasons = season @ least_squares(changes, np.diff(table, axis=0))[0][:-1]
+        table, parts[history.season_name(period)] = table - seasons[:length], seasons[:, 0]
+    return others, table, parts
+
+
+def _likeness(changes: Floats) -> Floats:
+    """The columns' correlations, with zeros for a column that never moves."""
+    unit = (changes - changes.mean(axis=0)) / np.maximum(changes.std(axis=0), 1e-6)
+    return np.asarray(unit.T @ unit / len(unit))
+
+
+def _choose_lags(model: Any, most: int) -> int:
+    """By Hannan and Quinn's criterion, which has no value when one column is another's exact lag."""
+    try:
+        return max(int(model.select_order(most).hqic), 1)
+    except np.linalg.LinAlgError:
+        return 1
 
 
 def _numbers(history: History) -> pd.DataFrame:

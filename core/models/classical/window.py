@@ -35,7 +35,7 @@ class Statistical(Model):
         slope = (values[-1] - values[0]) / max(len(values) - 1, 1) if self.continues_lines else 0.0
         line = values[0] + slope * np.arange(len(values) + history.horizon)
         fitted, point = line[: len(values)], line[len(values) :]
-        if np.abs(values - fitted).max() > 1e-14 * np.abs(values).max():
+        if not np.abs(values - fitted).max() <= 1e-14 * np.abs(values).max():
             return self.estimate(history, request)
         shape = f"changes by exactly {number(slope)} a step" if slope else "is constant"
         return Prediction(
