@@ -89,8 +89,7 @@ class Smoother:
         states = found["states"]
         alpha, beta, gamma, phi = np.where(list(used.values()), found["par"][:4], (0, 0, 0, 1))
         slopes = states[:, 1] if trend != "N" else np.zeros(len(states))
-        last = (trend != "N") + period
-        cycles = np.append(states[:-1, last], states[-1, last : last - period : -1])
+        cycles = np.append(states[:-1, -1], states[-1, : -period - 1 : -1])
         history = (states[:, 0], slopes, np.zeros(len(states)) if season == "N" else cycles, found["residuals"])
         return cls(form, alpha, beta, gamma, phi, *history, found["n_params"], found["aicc"])
 
