@@ -21,7 +21,8 @@ from .state import FIRST_JUDGE, JUDGE_KEY, JUDGES, save_features
 def top_controls(workspace: Workspace) -> None:
     data, chosen = workspace.shown, workspace.recipe.features
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        label = f"Horizon, in steps of {data.timeline.span(1)}"
+        units = data.timeline.span(2).partition(" ")[2] if data.timeline.count == 1 else "steps"
+        label = f"Horizon, in {units}"
         limits = {"min_value": 1, "max_value": 100_000, "width": 220}
         choice(st.number_input, label, "horizon", horizon_of(data, workspace.recipe), key="features:horizon", **limits)
         view_choice(

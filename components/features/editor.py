@@ -64,6 +64,8 @@ def role_editor() -> None:
     """Which of the other columns are known ahead."""
     workspace = current()
     data = workspace.data
+    if workspace.recipe.preparation.step or data.about.irregular or data.about.merge == "sum":
+        recipe_form("preparation", ["within"], across=1)
     if not (names := data.columns("past", "known")):
         st.caption("This data has no other column that changes over time.")
         return
@@ -84,5 +86,5 @@ def role_editor() -> None:
     )
     st.caption(
         "A column is known ahead if you will have its value for the dates that you forecast: a planned price, a "
-        "promotion, a working-day flag. Tomorrow's temperature is not. Every other column is read only up to the origin."
+        "promotion, a working-day flag. Tomorrow's temperature is not. The rest are read only up to the origin."
     )

@@ -36,6 +36,8 @@ def importance(view: Overview) -> None:
     else:
         lead = f"No feature matters much to {model.title.lower()} here. The recent level does nearly all the work."
     st.markdown(plain(lead))
+    for note in found.notes:
+        st.caption(plain(note))
     call = "InProcess().start(importance_work(data, recipe, model)).result()  # core.features.importance"
     sides = zip(st.columns([3, 2]), (found.by_feature, found.by_family), ("feature", "family"), strict=True)
     for side, table, what in sides:
@@ -80,7 +82,7 @@ def backtests(view: Overview) -> None:
         guide = (
             "How the backtest's typical miss changes when the model is refitted without one family.",
             "A blue bar is a family that helps. An orange one does harm.",
-            "A change of a few percent can be chance. Choose for me decides inside each fold, which keeps the test fair.",
+            "A change of a few percent can be chance. Choose for me decides inside each fold, which is fairer.",
         )
         names = [f"Without {FAMILIES[family].lower()}" for family in others["trial"]]
         show_chart(

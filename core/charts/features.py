@@ -19,7 +19,7 @@ LONGEST_LABEL = 52
 def ranked_bars(
     names: Sequence[str], values: ArrayLike, x: str, share: bool = False, spread: ArrayLike | None = None
 ) -> go.Figure:
-    """Horizontal bars in the order given, blue above zero and orange below. `spread` holds a low and a high for each."""
+    """Horizontal bars in the order given, blue above zero and orange below. `spread` holds lows and highs."""
     sizes, names = np.asarray(values, float)[:MOST_BARS], list(names)[:MOST_BARS]
     labels = [name if len(name) <= LONGEST_LABEL else f"{name[: LONGEST_LABEL - 23]}…{name[-22:]}" for name in names]
     bars: dict[str, Any] = {

@@ -96,7 +96,9 @@ def covered_days(times: pd.DatetimeIndex, timeline: Timeline, events: Events) ->
     days = local.astype("datetime64[D]").astype(np.int64)
     if timeline.unit in MONTHS:
         months, size = local.astype("datetime64[M]").astype(np.int64), MONTHS[timeline.unit]
-        edges = months // size * size + np.array([[0], [size * timeline.count]])
+        # A date at a month's end, or in the last month of a calendar quarter or year, closes its period.
+        closes = size > 1 and (timeline.month_end or months[0] % size == size - 1)
+        edges = months - closes * (size - 1) + np.array([[0], [size * timeline.count]])
         first, following = edges.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
         return first, following - 1
     more = max(0, round(timeline.seconds / 86_400) - 1)

@@ -40,6 +40,7 @@ class Importance:
     dependence: pd.DataFrame
     """`name, value, forecast, relative`: the mean forecast with a feature held at each value. A `relative` value is
     measured from the recent level."""
+    notes: tuple[str, ...]
 
 
 def importance_work(data: Dataset, recipe: Recipe, model: Model) -> Work[Importance]:
@@ -56,7 +57,7 @@ def importance_work(data: Dataset, recipe: Recipe, model: Model) -> Work[Importa
 def _gather(results: Sequence[Tables]) -> Importance:
     if "error" in results[0]:
         raise LagwiseError(results[0]["error"])
-    return Importance(results[0]["by_feature"], results[0]["by_family"], results[0]["dependence"])
+    return Importance(*(results[0][name] for name in ("by_feature", "by_family", "dependence", "notes")))
 
 
 def measure_importance(data: Dataset, settings: str) -> Tables:
@@ -65,7 +66,7 @@ def measure_importance(data: Dataset, settings: str) -> Tables:
     if not isinstance(model, OnFeatures) or cut is None:
         raise LagwiseError(f"{model.title} does not learn from the features. Choose a model that does.")
     model.check(cut.history)
-    setup = model.set_up([cut.history], plan.features, screen=False)
+    setup = model.set_up([cut.history], plan.features)
     design, scaling, rng = setup.design, setup.scalings[0], np.random.default_rng(0)
     features: dict[tuple[str, str], list[int]] = defaultdict(list)
     families: dict[tuple[str, str], list[int]] = defaultdict(list)
@@ -92,7 +93,8 @@ def measure_importance(data: Dataset, settings: str) -> Tables:
     rows = setup.sample.where(rng.permutation(len(setup.sample))[:CURVE_ROWS])
     ranked = zip(by_feature["name"][:CURVES], by_feature["family"], strict=False)
     curves = [_curve(trained, setup.sample, rows, scaling, key[0], features[key]) for key in ranked]
-    return {"by_feature": by_feature, "by_family": table(families), "dependence": pd.concat(curves, ignore_index=True)}
+    dependence = pd.concat(curves, ignore_index=True)
+    return {"by_feature": by_feature, "by_family": table(families), "dependence": dependence, "notes": setup.notes}
 
 
 def _forecasts(trained: Trained, rows: Sample, scaling: Scaling) -> Floats:

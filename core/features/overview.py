@@ -7,12 +7,12 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..dataset import Dataset
+from ..models.regression.design import recent_level
 from ..running.cache import cached
 from .contract import Family, Feature, Style
 from .events import Events
 from .settings import FeatureSet
 from .stack import Reach, Rows, Stack
-from .statistics import windowed
 from .suggest import main_period
 from .table import columns_of, features_of, tabulate
 
@@ -79,5 +79,5 @@ def overview(
         period,
         table.iloc[len(sampled) :],
         table.iloc[: len(sampled)],
-        rows.behind(windowed(stack, stack.values, "mean", period, fewest=1))[: len(sampled)],
+        recent_level(period, rows)[: len(sampled)],
     )

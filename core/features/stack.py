@@ -189,7 +189,7 @@ class Rows:
         """What depends on the time alone, given for each of the clock's times, at each row's target."""
         return values if self.at is None and len(self.stack.born) == 1 else values[self._slots]
 
-    def behind(self, track: Floats, reach: Reach = Reach()) -> Floats:  # noqa: B008
+    def behind(self, track: Floats, reach: Reach = Reach()) -> Floats:
         """A track, whose entry at each position depends on no later one, as far back as `reach` starts."""
         lag = reach.nearest(self.step)
         if self.at is None:

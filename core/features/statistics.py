@@ -41,15 +41,20 @@ def windowed(
         settings |= {"window_size": width, "min_samples": fewest or width}
         settings |= {} if period == 1 else {"season_length": period}
     kernel = getattr(lag_transforms, shape + _KERNELS.get(statistic, "Quantile"))(lag=0, **settings)
-    result = stack.run(kernel, values)
+    result = stack.run(kernel, _centred(stack, values) if statistic == "spread" else values)
     return result * (width or stack.total(1.0 - np.isnan(values))) if statistic == "sum" else result
 
 
+def _centred(stack: Stack, values: Floats) -> Floats:
+    """Less each series' first value, so that running sums of products keep their digits."""
+    return np.asarray(values - np.repeat(np.nan_to_num(values[stack.edges[:-1]]), np.diff(stack.edges)))
+
+
 def _slope(stack: Stack, values: Floats, width: int | None, period: int) -> Floats:
-    # The line's slope is its covariance with time over the variance of time. Centring keeps the digits.
+    # The line's slope is its covariance with time over the variance of time.
     time = np.where(np.isnan(values), np.nan, stack.depth)
     count = width or stack.total(1.0 - np.isnan(values))
-    centred = values - np.nan_to_num(values[stack.edges[:-1]])[stack.series]
+    centred = _centred(stack, values)
     product, mean = (windowed(stack, each, "mean", width, period=period) for each in (time * centred, centred))
     covariance = product - mean * (time - period * (count - 1) / 2)
     with np.errstate(divide="ignore", invalid="ignore"):

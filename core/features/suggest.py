@@ -27,7 +27,7 @@ def suggested(stack: Stack, horizon: int) -> tuple[Feature, ...]:
     periods = [steps for period in stack.periods if (steps := whole_steps(stack, period)) and steps <= main]
     for period in periods:
         if length >= 3 * period:
-            cycles = min(4, length // period - 1)
+            cycles = min(6, length // period - 1)
             widths = sorted({1, 3, max(1, periods[0] // 2)}) if period == main and rows >= 100 else [1]
             features.append(SeasonalProfile(period=period, cycles=cycles, widths=tuple(widths)))
         if rows >= 200:

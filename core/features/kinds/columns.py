@@ -1,6 +1,7 @@
 """The data's other columns, each used as its role allows."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any
 
@@ -68,8 +69,16 @@ class PastColumns(Feature):
     lags: tuple[Steps, ...] = Field(default=(1,), title="Lags", description=LAG_HELP)
     widths: tuple[Steps, ...] = Field(default=(), title="Means over", description="Widths in steps.")
     transform: Transform = Field(default="none", title="Transform", description=TRANSFORM_HELP)
+    only_if_helpful: bool = Field(
+        default=True,
+        title="Only those that help",
+        description="Each fit keeps a column only if it lowers the error on held-out parts of the training span.",
+    )
 
     def columns(self, stack: Stack, style: Style) -> Iterator[Column]:
+        return (replace(column, on_trial=self.only_if_helpful) for column in self._lagged(stack, style))
+
+    def _lagged(self, stack: Stack, style: Style) -> Iterator[Column]:
         allowed = stack.columns("past") + (stack.columns("known") if self.names else [])
         for name in _among(self.names, allowed):
             if labels := stack.others[name].labels:

@@ -116,16 +116,16 @@ class SeasonalProfile(PastFeature):
 
     period: float | None = Field(default=None, ge=2, title="Period", description=PERIOD_HELP)
     cycles: int = Field(default=4, ge=1, le=52, title="Cycles", description="Fewer are used until there are so many.")
-    average: Literal["mean", "median"] = Field(default="mean", title="Average")
+    average: Literal["mean", "median"] = Field(default="median", title="Average")
     widths: tuple[Steps, ...] = Field(default=(1,), title="Adjusted means", description="Their widths, in steps.")
 
     def past_columns(self, stack: Stack) -> Iterator[Column]:
         if period := whole_steps(stack, self.period):
             which, span = f"({self.cycles} × {stack.timeline.span(period)})", self.cycles * period
-            reach = Reach(count=span, cycle=period)
-            yield self.read(f"{self.average} seasonal effect {which}", partial(self._effect, period), reach)
+            which, reach = which + " mean" * (self.average == "mean"), Reach(count=span, cycle=period)
+            yield self.read(f"seasonal effect {which}", partial(self._effect, period), reach)
             for width in self.widths:
-                name = f"last {stack.timeline.span(width)} less the {self.average} seasonal effect {which}"
+                name = f"adjusted last {stack.timeline.span(width)} {which}"
                 reach = Reach(count=span + period + width - 1)
                 yield self.read(name, partial(self._adjusted, period, width), reach, "level")
 

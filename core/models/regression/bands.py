@@ -29,7 +29,7 @@ class Errors:
         design, stack, found = final.design, final.design.stack, []
         for before, after in forward_folds(design, sample, folds):
             trained = Trained.on(design, before, final.groups, learn)
-            if design.reads_past and final.groups[-1] == 2 < horizon + 1:
+            if design.reads_past and final.reach == 1 < horizon:
                 found.append(_replayed(trained, after, horizon, folds))
             else:
                 lead = stack.slots[after.at] - stack.slots[before.at[-1]]

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
@@ -14,6 +15,8 @@ from ...features.statistics import windowed
 from ...features.table import tabulate
 
 Baseline = Literal["recent_level", "trend", "none"]
+MOST_CELLS = 16_000_000
+STEPS_AHEAD = Column("steps ahead", lambda rows: rows.step)
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,10 @@ class Design:
         spans = [reach.back + reach.cycle + (reach.count or 1) * reach.stride for reach in reaches]
         return max([self.level_width, *spans]) + self.gap
 
+    def adding(self, column: Column) -> Self:
+        """With a column of the model's own, which belongs to no family."""
+        return replace(self, columns=[*self.columns, column], families=[*self.families, None])
+
     def keeping(self, kept: Mask) -> Self:
         places = np.flatnonzero(kept)
         return replace(self, columns=[self.columns[i] for i in places], families=[self.families[i] for i in places])
@@ -71,8 +78,7 @@ class Design:
         stack = rows.stack
         table, base = tabulate(self.columns, rows), np.zeros(len(at))
         if self.baseline == "recent_level":
-            base = rows.behind(windowed(stack, stack.values, "mean", self.level_width, fewest=1))
-            base = np.where(np.isnan(base), stack.values[stack.edges[stack.series[at]]], base)
+            base = recent_level(self.level_width, rows)
         elif self.baseline == "trend":
             series = stack.series[at]
             middle, mean, slope = self._lines[:, series if stack.parent is None else stack.parent[series]]
@@ -97,6 +103,14 @@ class Design:
         return np.array([middle, level, mean(time * (values - level[series])) / np.maximum(mean(time**2), 1e-9)])
 
 
+def recent_level(width: int, rows: Rows) -> Floats:
+    """The mean of the last `width` values at the origin, or of as many as there are."""
+    stack = rows.stack
+    level = rows.behind(windowed(stack, stack.values, "mean", width, fewest=1))
+    # A gap for late data can hide all of a young series. Its first value is then the only guess at its level.
+    return np.where(np.isnan(level), stack.values[stack.edges[rows.ahead(stack.series)]], level)
+
+
 def step_groups(reach: int, apart: bool) -> Ints:
     """The first step of each group of steps ahead that has a model of its own, and the step after the last."""
     firsts = [1, *(2**power + 1 for power in range(20) if 1.25 * 2**power < reach)] if apart else [1]
@@ -109,7 +123,7 @@ def training_rows(design: Design, groups: Ints, budget: int, seed: int) -> tuple
     targets = np.flatnonzero(stack.observed)
     share = budget // (len(groups) - 1)
     chosen = []
-    for first, following in zip(groups, groups[1:], strict=False):
+    for first, following in pairwise(groups):
         at, width = targets, following - first
         if len(at) > share:
             # The latest rows say most about what comes next, so they are the likeliest to be kept.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -49,7 +50,7 @@ def least_squares(table: Floats, target: Floats, penalty: float | None = 0.0) ->
     scaled, centre, spread = standardised(table)
     centred = target - target.mean()
     edges = np.linspace(0, len(target), (min(BLOCKS, len(target)) if penalty is None else 1) + 1).astype(int)
-    blocks = [(scaled[start:stop], centred[start:stop]) for start, stop in zip(edges, edges[1:], strict=False)]
+    blocks = [(scaled[start:stop], centred[start:stop]) for start, stop in pairwise(edges)]
     grams, moments = [x.T @ x for x, _ in blocks], [x.T @ y for x, y in blocks]
     gram, moment = np.sum(grams, axis=0), np.sum(moments, axis=0)
     if penalty is None:

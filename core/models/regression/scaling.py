@@ -54,7 +54,9 @@ def best_shape(values: Floats, period: int) -> Shape:
     Leaving the values alone has a head start, since a log turns a wrong trend into an exponential one.
     """
     low = values.min()
-    if low < 0 or len(values) < 12 or np.mean(values == 0) > 0.1 or np.ptp(values) == 0:
+    bottom, top = np.quantile(values, [0.02, 0.98])
+    # Over a narrow range every power is nearly a straight line, and plain units are easier to read.
+    if low < 0 or len(values) < 12 or np.mean(values == 0) > 0.1 or top <= 1.5 * bottom:
         return "none"
     values = values / values.mean()
     mean_log = np.log(np.maximum(values, values[values > 0].min() / 2)).mean()

@@ -1,7 +1,8 @@
 """Fitting a learner to a design, and forecasting with it directly or step by step."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -20,6 +21,8 @@ class Trained:
     predictors: Sequence[Predictor]
     usual: Floats
     """What stands in for a feature with too little history behind it."""
+    limits: tuple[float, float]
+    """Far outside the targets seen. A forecast that is fed back in is held within them, so it cannot run away."""
 
     @classmethod
     def on(cls, design: Design, sample: Sample, groups: Ints, learn: Learn) -> Self:
@@ -30,11 +33,15 @@ class Trained:
                 present = sample.table[~missing[:, place], place]
                 usual[place] = present.mean() if len(present) else 0
         table = np.where(missing, usual, sample.table) if missing.any() else sample.table
-        predictors = []
-        for rows in _by_group(sample.step, groups):
-            rows = slice(None) if rows.all() or not rows.any() else rows  # type: ignore[assignment]
-            predictors.append(learn(table[rows], sample.target[rows]))
-        return cls(design, groups, predictors, usual)
+        own = [slice(None) if rows.all() or not rows.any() else rows for rows in _by_group(sample.step, groups)]
+        predictors = [learn(table[rows], sample.target[rows]) for rows in own]
+        margin = np.inf if design.baseline == "none" else 3 * np.abs(sample.target).max()
+        return cls(design, groups, predictors, usual, (sample.target.min() - margin, sample.target.max() + margin))
+
+    @property
+    def reach(self) -> int:
+        """The farthest step ahead that was trained for."""
+        return int(self.groups[-1]) - 1
 
     def filled(self, table: Floats) -> Floats:
         return np.where(np.isnan(table), self.usual, table)
@@ -57,7 +64,7 @@ class Trained:
 
         Past the steps that were trained for, forecasts stand in for values, and past-only columns keep their last.
         """
-        design, reach = self.design, int(self.groups[-1]) - 1
+        design, reach = self.design, self.reach
         owner = np.repeat(np.arange(len(origins)), horizons)
         lead = np.arange(len(owner)) - np.repeat(np.cumsum(horizons) - horizons, horizons)
         if not design.reads_past or horizons.max() <= reach:
@@ -69,20 +76,28 @@ class Trained:
         for block in range(-(-int(horizons.max()) // reach)):
             rows = np.flatnonzero(lead // reach == block)
             sample = design.sample(at[rows], step[rows], stack)
-            stack.values[at[rows]] = sample.base + self.predict(sample)
-            table[rows], base[rows] = sample.table, sample.base
+            predicted = self.predict(sample)
+            held = np.clip(predicted, *self.limits) if block else predicted
+            stack.values[at[rows]] = sample.base + held
+            table[rows], base[rows] = sample.table, sample.base + held - predicted
         return stack.values[at], Sample(origins[owner] + lead + 1, step, table, base, stack.values[at] - base)
 
 
 def _by_group(step: Ints, groups: Ints) -> Iterator[Mask]:
-    return ((step >= first) & (step < following) for first, following in zip(groups, groups[1:], strict=False))
+    return ((step >= first) & (step < following) for first, following in pairwise(groups))
 
 
 def forward_folds(design: Design, sample: Sample, count: int) -> Iterator[tuple[Sample, Sample]]:
     """Up to `count` pairs of the rows before a date and the rows that follow, over the later part of a sample."""
-    slots = design.stack.slots[sample.at]
+    stack = design.stack
+    slots = stack.slots[sample.at]
     shares = np.linspace(0.7 if count == 1 else 0.5, 1, count + 1)[:-1]
     cuts = np.unique([*np.searchsorted(slots, slots[(shares * len(slots)).astype(int)]), len(slots)])
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in pairwise(cuts):
         if start > 0:
-            yield sample.where(slice(start)), sample.where(slice(start, stop))
+            rows = sample
+            if design.baseline == "trend" and len(stack.born) == 1:
+                # The line is part of the model, so it too is fitted on the earlier rows alone.
+                early = replace(stack, observed=stack.observed & (stack.slots < slots[start]))
+                rows = replace(design, stack=early).sample(sample.at, sample.step)
+            yield rows.where(slice(start)), rows.where(slice(start, stop))
