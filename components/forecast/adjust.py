@@ -12,6 +12,7 @@ from core.forecasting.adjusting import described, moments
 from core.forecasting.forecast import Forecast
 from core.forecasting.measures import MEASURES, measure_for
 from core.forecasting.settings import Adjustment
+from core.forecasting.tables import step_labels
 from core.forecasting.totals import gathered
 from core.preparation.filled import shock_effects
 from core.preparation.settings import Shock
@@ -53,7 +54,7 @@ def adjust(workspace: Workspace, result: Forecast) -> None:
 def _effect(workspace: Workspace, result: Forecast) -> None:
     one, measure = result.one(), measure_for(workspace.panel, result.recipe.forecasting.totals)
     if not one.adjustments:
-        st.write("Add what you know and the model does not. Its own forecast stays on the chart as a dotted line.")
+        st.write("Add what you know and the model does not. Its own forecast stays on the chart as a dashed line.")
     elif np.array_equal(one.own, one.point):
         st.write("These adjustments leave the forecast line as it is.")
     else:
@@ -76,7 +77,7 @@ def _dates(result: Forecast, left: DeltaGenerator, right: DeltaGenerator, key: s
     if len(keys) > MOST_STEPS:
         labels = {key[:10]: key[:10] for key in keys}
     else:
-        labels = dict(zip(keys, map(timeline.label, times), strict=True))
+        labels = dict(zip(keys, step_labels(times, timeline), strict=True))
     options = {"options": list(labels), "format_func": labels.get, "index": None}
     return {
         "start": left.selectbox("From", key=f"{key}_from", placeholder="The start", **options),

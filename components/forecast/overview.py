@@ -1,5 +1,6 @@
 """The headline, the fan chart and the table."""
 
+from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
@@ -48,14 +49,24 @@ def overview(workspace: Workspace, result: Forecast) -> DeltaGenerator:
     scenario = result.recipe.forecasting.chosen_scenario.name
     named = [f"The scenario is {scenario}."] if len(result.recipe.forecasting.scenarios) > 1 else []
     notes = [note for note in result.notes if note != FLOORED]
+    if result.assumed:
+        notes.append("Under Scenarios you can type, upload, repeat or forecast the future values.")
     with st.container(gap="xsmall"):
         st.caption(plain(" ".join([model_choice(result), result.description, *named, *notes])))
+        settings = result.recipe.forecasting
+        if settings.model is None and result.model.name != "auto":
+            caution = "A few backtests can favour a model by luck, and Auto is often as good."
+            _with_remedy(caution, "Use Auto", partial(workspace.change, "forecasting.model", "auto"), "use_auto")
         if FLOORED in result.notes:
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.caption(FLOORED, width="content")
-                remove = partial(workspace.change, "floor_at_zero", False)
-                action("Allow negative values", remove, key="remove_floor", type="tertiary", icon=":material/south:")
+            remove = partial(workspace.change, "floor_at_zero", False)
+            _with_remedy(FLOORED, "Allow negative values", remove, "remove_floor")
     return record_place
+
+
+def _with_remedy(note: str, label: str, do: Callable[[], object], key: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(note, width="content")
+        action(label, do, key=key, type="tertiary", icon=":material/swap_horiz:")
 
 
 def _overlays(workspace: Workspace) -> dict[str, Floats]:

@@ -48,7 +48,7 @@ def scenarios(workspace: Workspace, result: Forecast | None) -> None:
     _manage(workspace)
     with st.container(border=True), guarded():
         _assumptions(workspace)
-    if result is not None and len(workspace.recipe.forecasting.scenarios) > 1:
+    if result is not None:
         _compared(workspace)
 
 
@@ -144,17 +144,15 @@ def _assumptions(workspace: Workspace) -> None:
         field(st.number_input, "Then add", "amount", step=1.0, format="%.15g", disabled=not numeric)
     if len(workspace.panel.rows) > 1:
         view_choice(st.checkbox, "Make changes in every series", "scenario_everywhere", False)
-    editor, side = st.columns([3, 2])
-    with side:
-        _upload(workspace)
-        if assumed.typed:
-            action(
-                f"Clear the typed values of {plain(column)}",
-                partial(_assume, workspace, column, typed={}),
-                key="untype",
-            )
-    with editor:
-        _editor(workspace)
+    with st.expander("Type or upload the values", icon=":material/edit:", type="compact"):
+        editor, side = st.columns([3, 2])
+        with side:
+            _upload(workspace)
+            if assumed.typed:
+                clear = partial(_assume, workspace, column, typed={})
+                action(f"Clear the typed values of {plain(column)}", clear, key="untype")
+        with editor:
+            _editor(workspace)
 
 
 def _editor(workspace: Workspace) -> None:

@@ -5,6 +5,7 @@ import streamlit as st
 from core.charts.outlook import parts_chart, waterfall_chart
 from core.forecasting.forecast import Forecast
 from core.forecasting.parts import ESTIMATED, explain
+from core.forecasting.tables import step_labels
 
 from ..chart import show_chart
 from ..controls import view_choice
@@ -32,10 +33,10 @@ def why(workspace: Workspace, result: Forecast) -> None:
         workspace.view["why_ahead"] = min(workspace.view.get("why_ahead", 1), len(times))
         step = view_choice(st.number_input, "Steps ahead", "why_ahead", 1, min_value=1, max_value=len(times)) - 1
     else:
-        labels = [timeline.label(time) for time in times]
+        labels = step_labels(times, timeline)
         dates = {"options": range(len(times)), "format_func": labels.__getitem__, "width": 260}
         step = view_choice(st.selectbox, "Date", "why_step", 0, **dates)
-    st.write(plain(f"{timeline.label(times[step])}: {explanation.sentence(step)}"))
+    st.write(plain(explanation.sentence(step, timeline.label(times[step]))))
     if explanation.estimated:
         st.caption(ESTIMATED)
     show_chart(

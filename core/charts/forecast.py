@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from ..arrays import Floats
 from ..forecasting.forecast import Forecast
 from ..models.prediction import bands
-from .theme import ACTUAL, FORECAST, band, figure, line, model_colour, span
+from .theme import ACCENT, ACTUAL, FORECAST, band, figure, line, model_colour, span
 
 
 def fan_chart(
@@ -29,11 +29,11 @@ def fan_chart(
     """
     one, data = result.one(name), result.data
     times, shapes = one.times, []
-    actual = one.actual if whole else one.actual.iloc[-max(150, 8 * len(times)) :]
+    actual = one.actual if whole else one.actual.iloc[-max(72, 6 * len(times)) :]
     traces = [history_line(actual), line(times, one.point, "Forecast", FORECAST, width=2.5)]
     traces += fan(times, one.quantiles, result.recipe.forecasting.levels)
     if not np.array_equal(one.point, one.own):
-        traces.append(line(times, one.own, "Before adjustments", FORECAST, dash="dot"))
+        traces.append(line(times, one.own, "Before adjustments", ACCENT, dash="dash"))
     if last_year and not np.isnan(one.last_year).all():
         traces.append(line(times, one.last_year, "Last year", ACTUAL, dash="dot"))
     for label, point in (others or {}).items():

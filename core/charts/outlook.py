@@ -11,7 +11,6 @@ from ..forecasting.ageing import TOLERANCE, Ageing
 from ..forecasting.forecast import Forecast
 from ..forecasting.parts import Explanation
 from ..forecasting.rolling import Review
-from ..wording import number
 from .forecast import history_line
 from .theme import ACCENT, ACTUAL, FORECAST, PALETTE, band, chart_text, faded, figure, line, span
 
@@ -57,9 +56,9 @@ def leading(parts: pd.DataFrame, sizes: pd.Series) -> pd.DataFrame:
 
 
 def parts_chart(explanation: Explanation, time_name: str) -> go.Figure:
-    """A panel for each part, over the recent history and the horizon. Parts that never move share none."""
+    """A panel for each part, over the recent history and the horizon. A part that never moves gets none."""
     horizon = explanation.horizon
-    table = explanation.table.iloc[-horizon - max(150, 8 * horizon) :]
+    table = explanation.table.iloc[-horizon - max(72, 13 * horizon) :]
     sizes = table.max() - table.min()
     moving = sizes > 0 if (sizes > 0).any() else sizes.notna()
     table = leading(table.loc[:, moving], sizes[moving])
@@ -82,16 +81,14 @@ def waterfall_chart(explanation: Explanation, step: int, target: str) -> go.Figu
     row = explanation.ahead.iloc[[step]]
     row = row.loc[:, (row.iloc[0] != 0) | (np.arange(row.shape[1]) == 0)]
     parts = leading(row, row.iloc[0].abs()).iloc[0]
-    total = float(parts.sum())
-    signed = [f"{'+' if value > 0 and place else ''}{number(value, 4)}" for place, value in enumerate(parts)]
     trace = {
         "type": "waterfall",
         "orientation": "h",
         "name": "Parts",
         "y": list(range(len(parts) + 1)),
-        "x": [*parts, total],
+        "x": [*parts, parts.sum()],
         "measure": ["absolute", *["relative"] * (len(parts) - 1), "total"],
-        "text": [*signed, number(total, 4)],
+        "text": list(explanation.written(parts)),
         "textposition": "outside",
         "cliponaxis": False,
         "hoverinfo": "skip",

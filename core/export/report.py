@@ -83,7 +83,7 @@ def _series(handover: Handover, name: str) -> dict[str, Any]:
     }
     if len(result.rows) == 1:
         explanation = explain(result, name)
-        why = f"{data.timeline.label(explanation.ahead.index[0])}: {explanation.sentence(0)}"
+        why = explanation.sentence(0, data.timeline.label(explanation.ahead.index[0]))
         section["alone"] = {
             "totals": totals_chart(totals, level, data.target),
             "why": f"{why} {ESTIMATED}" if explanation.estimated else why,

@@ -52,7 +52,7 @@ class Ageing:
             )
         rise = f", {percent(oldest['extra'])} more" if np.isfinite(oldest["extra"]) else ""
         return (
-            f"Retrain every {span(self.retrain_every)}. The typical miss is {number(fresh['miss'])} within {first} of "
+            f"Retrain every {span(self.retrain_every).removeprefix('1 ')}. The typical miss is {number(fresh['miss'])} within {first} of "
             f"a fit and {number(oldest['miss'])} by {last}{rise}."
         )
 

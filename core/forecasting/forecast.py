@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -25,7 +25,7 @@ from ..running.tasks import Work
 from ..wording import listed
 from .adjusting import in_order, measured, within
 from .measures import measure_for
-from .scenarios import assumed_in_words, out_of_range, under
+from .scenarios import assumed_in_words, future_values, out_of_range
 from .series import SeriesForecast
 from .settings import Adjustment
 
@@ -48,6 +48,8 @@ class Forecast:
     recipe: Recipe
     model: Model
     run: Run
+    assumed: tuple[str, ...] = ()
+    """Where the first series' future values of the known-ahead columns come from."""
 
     @cached_property
     def rows(self) -> dict[str, slice]:
@@ -98,13 +100,8 @@ class Forecast:
     def notes(self) -> list[str]:
         """Fallbacks, clipping, what was assumed of the known-ahead columns, and series that have no forecast."""
         notes = list(dict.fromkeys(note for notes in self.run.fits["notes"] for note in notes))
-        if uses_columns(self.model):
-            sources: dict[str, list[str]] = {}
-            for column in self.data.columns("known"):
-                words = assumed_in_words(self.data, self.recipe.forecasting.chosen_scenario, column, self.horizon)
-                sources.setdefault(words, []).append(column)
-            notes += [f"Future values of {listed(columns)}: {words}." for words, columns in sources.items()]
-            notes += out_of_range(self.data)
+        if not self.known_ahead.empty:
+            notes += [*self.assumed, *out_of_range(self.data)]
         marked = {shock.name for shock in self.recipe.preparation.shocks}
         for each in self.recipe.forecasting.adjustments:
             if each.how == "shock" and each.reason not in marked:
@@ -201,8 +198,11 @@ def forecast_work(data: Dataset, recipe: Recipe, name: str | None = None, detail
     """
     model, horizon = chosen_model(recipe), horizon_of(data, recipe)
     panel, data = data, needed_for(data, model, name)
-    if uses_columns(model):
-        data = under(data, recipe.forecasting.chosen_scenario, horizon)
+    assumed: tuple[str, ...] = ()
+    if uses_columns(model) and data.columns("known"):
+        scenario = recipe.forecasting.chosen_scenario
+        assumed = assumed_in_words(data.select(name or data.names[0]), scenario, horizon)
+        data = replace(data, future=future_values(data, scenario, horizon))
     count = len(data.rows)
     plan = Plan.of(recipe, model, [Fold()], horizon, detail=detail and count <= DETAILED_SERIES, fallback=count > 1)
 
@@ -211,10 +211,10 @@ def forecast_work(data: Dataset, recipe: Recipe, name: str | None = None, detail
         if run.forecasts.empty:
             raise LagwiseError(run.failures["failure"].iloc[0])
         if name is None or len(panel.rows) == 1:
-            return Forecast(data, recipe, model, run)
+            return Forecast(data, recipe, model, run, assumed)
         # The panel decides between totals and averages, so that a series reads the same alone as among the others.
         settled = recipe.set("forecasting.totals.measure", measure_for(panel, recipe.forecasting.totals))
-        return Forecast(data.select(name), settled, model, run)
+        return Forecast(data.select(name), settled, model, run, assumed)
 
     return backtest_work(data, plan).then(finish)
 

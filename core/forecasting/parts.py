@@ -8,10 +8,11 @@ import pandas as pd
 from ..arrays import Floats
 from ..diagnostics.decomposition import stl_parts
 from ..models.history import History
-from ..wording import listed, number
+from ..wording import listed
 from .adjusting import described, stages
 from .forecast import Forecast, uses_columns
 from .series import SeriesForecast
+from .tables import alike
 
 OTHER = "Other"
 ESTIMATED = "This model gives no parts of its own, so these are estimated from its forecast and the history."
@@ -33,17 +34,23 @@ class Explanation:
     def ahead(self) -> pd.DataFrame:
         return self.table.iloc[-self.horizon :]
 
-    def sentence(self, step: int) -> str:
-        """The largest parts at one step of the horizon, counted from 0."""
-        parts = self.ahead.iloc[step]
-        base, *rest = parts.abs().sort_values(ascending=False, kind="stable").index
-        moves = [
-            f"{name} {'adds' if parts[name] > 0 else 'takes off'} {number(abs(parts[name]))}"
-            for name in rest[:3]
-            if abs(parts[name]) > 1e-4 * abs(parts[base])
-        ]
-        opening = f"Of the forecast of {number(parts.sum(), 4)}, {base} gives {number(parts[base], 4)}"
-        return f"{opening}; {listed(moves)}." if moves else f"{opening}."
+    def sentence(self, step: int, when: str) -> str:
+        """The largest parts at one step of the horizon, counted from 0, whose time is written `when`."""
+        parts = self.written(self.ahead.iloc[step])
+        sizes = self.ahead.iloc[step].abs()
+        largest = sizes[sizes > 1e-4 * sizes.max()].nlargest(4).index
+        opening = f"The forecast for {when} is {parts.iloc[-1]}."
+        if len(largest) < 2:
+            return opening
+        return f"{opening} Its largest parts are {listed(f'{name} ({parts[name]})' for name in largest)}."
+
+    @staticmethod
+    def written(parts: pd.Series) -> pd.Series:
+        """Some parts and then their sum, as text to the same decimals. Those after the first carry their sign."""
+        values = np.append(parts, parts.sum())
+        texts = alike(values, float(np.abs(values).max()), 4)
+        signs = ["+" if value > 0 and 0 < place < len(parts) else "" for place, value in enumerate(values)]
+        return pd.Series([sign + text for sign, text in zip(signs, texts, strict=True)], [*parts.index, ""])
 
 
 def explain(result: Forecast, name: str | None = None) -> Explanation:

@@ -55,6 +55,8 @@ def with_newer(project: Project, newer: Source) -> Project:
     before, after = (resolve(each.data, each.recipe)[0] for each in (project, rolled))
     last = before.frame["time"].max()
     if after.frame["time"].max() <= last:
+        if end := project.recipe.preparation.end:
+            raise LagwiseError(f"Values after {end} are left out. Clear that end date on the Prepare page first.")
         raise LagwiseError(
             f"'{newer.name}' has no value of '{before.target}' after {before.timeline.label(last)}. Add a newer file."
         )

@@ -1,7 +1,5 @@
 """The future values of known-ahead columns under a scenario."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -12,7 +10,7 @@ from ..evaluation.cutting import repeat_lag
 from ..evaluation.plan import Fold, Plan
 from ..running.cache import cached
 from ..running.executor import InProcess
-from ..wording import counted, number
+from ..wording import counted, listed, number
 from .adjusting import moments
 from .settings import Assumption, Scenario
 
@@ -20,11 +18,6 @@ from .settings import Assumption, Scenario
 def future_times(data: Dataset, horizon: int) -> pd.DatetimeIndex:
     """The times that a forecast of arranged data covers."""
     return data.timeline.after(data.frame["time"].iloc[-1], horizon)
-
-
-def under(data: Dataset, scenario: Scenario, horizon: int) -> Dataset:
-    """Arranged data whose `future` holds every known-ahead column at every step of the horizon."""
-    return replace(data, future=future_values(data, scenario, horizon)) if data.columns("known") else data
 
 
 @cached
@@ -95,8 +88,15 @@ def _forecast_column(data: Dataset, column: str, horizon: int) -> np.ndarray:
     return np.asarray(run.forecasts["forecast"], float)
 
 
-def assumed_in_words(data: Dataset, scenario: Scenario, column: str, horizon: int) -> str:
-    """Where the first series' future values of a column come from."""
+def assumed_in_words(data: Dataset, scenario: Scenario, horizon: int) -> tuple[str, ...]:
+    """Where one series' future values come from, with a sentence for the columns that are alike in that."""
+    sources: dict[str, list[str]] = {}
+    for column in data.columns("known"):
+        sources.setdefault(_source_in_words(data, scenario, column, horizon), []).append(column)
+    return tuple(f"Future values of {listed(columns)}: {words}." for words, columns in sources.items())
+
+
+def _source_in_words(data: Dataset, scenario: Scenario, column: str, horizon: int) -> str:
     name = data.names[0]
     assumed, times = scenario.assumption(column, name), future_times(data, horizon)
     typed = sum(key in assumed.typed for key in moments(times, data.timeline)) if assumed.typed else 0
@@ -123,7 +123,7 @@ def assumed_in_words(data: Dataset, scenario: Scenario, column: str, horizon: in
 
 
 def out_of_range(data: Dataset) -> list[str]:
-    """A note for each known-ahead column whose future, in data `under` a scenario, leaves what training saw."""
+    """A note for each known-ahead column whose values in `data.future` leave what training saw."""
     notes = []
     for column in data.columns("known"):
         past, future = data.frame[column].dropna(), data.future[column].dropna()

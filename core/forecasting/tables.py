@@ -1,10 +1,12 @@
 """Results as a page or a report prints them: plain headings, and numbers as text."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from ..timeline import Timeline
 from ..wording import number, percent
 from .forecast import Forecast
 from .headline import digits_for
@@ -22,18 +24,27 @@ def signed(share: float) -> str:
     return "" if np.isnan(share) else f"{'+' if share > 0 else ''}{percent(round(share, 3))}"
 
 
+def alike(values: Iterable[float], size: float, digits: int) -> list[str]:
+    """`values` to the decimals that give a number of this `size` its significant `digits`. NaN is left empty."""
+    decimals = max(0, digits - 1 - int(np.floor(np.log10(size or 1))))
+    plain = decimals < 9 and size < 1e15
+    return [
+        "" if np.isnan(value) else f"{value:z,.{decimals}f}" if plain else number(value, digits) for value in values
+    ]
+
+
+def step_labels(times: pd.DatetimeIndex, timeline: Timeline) -> list[str]:
+    """Times as the timeline writes them, with the weekday where steps are shorter than a week."""
+    days = timeline.clock(times).strftime("%a ") if timeline.seconds < 7 * 86_400 else [""] * len(times)
+    return [day + timeline.label(time) for day, time in zip(days, times, strict=True)]
+
+
 def printed(table: pd.DataFrame, titles: Mapping[str, str]) -> dict[str, list[str]]:
     """The `titles` columns that hold anything, and each band as one column after `forecast`, to the same decimals."""
     pairs = {name[3:]: (table[name], table[f"hi_{name[3:]}"]) for name in table if name.startswith("lo_")}
     size = float(table["forecast"].abs().max())
     width = min((float((high - low).median()) for low, high in pairs.values()), default=0)
-    decimals = max(0, digits_for(size, width) - 1 - int(np.floor(np.log10(size or 1))))
-
-    def texts(values: pd.Series) -> list[str]:
-        return [
-            "" if np.isnan(v) else f"{v:,.{decimals}f}" if decimals < 9 and size < 1e15 else number(v) for v in values
-        ]
-
+    texts = partial(alike, size=size, digits=digits_for(size, width))
     columns = {}
     for name, title in titles.items():
         if name in table and table[name].notna().any():
@@ -47,7 +58,7 @@ def printed_forecast(result: Forecast, name: str, most: int) -> pd.DataFrame:
     """The first `most` steps of one series' forecast."""
     table, one = result.table.iloc[result.rows[name]].head(most), result.one(name)
     titles = {"forecast": "Forecast", "unadjusted": "Before adjustments", "last_year": "Last year"}
-    times = [one.timeline.label(time) for time in one.times[:most]]
+    times = step_labels(one.times[:most], one.timeline)
     return pd.DataFrame({"Time": times, **printed(table.assign(last_year=one.last_year[:most]), titles)})
 
 

@@ -1,0 +1,133 @@
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.stats import norm
+
+from core.dataset import Dataset
+from core.errors import LagwiseError
+from core.forecasting.forecast import outlook, steps_until
+from core.forecasting.headline import headline
+from core.forecasting.measures import measure_for
+from core.forecasting.settings import Totals
+from core.forecasting.totals import chance_above
+from core.inputs import resolve
+from core.recipe import Recipe
+from tests.support import dataset, dated
+
+
+def sales(length=775, freq="D", start="2022-01-01", seed=0):
+    return dated(np.random.default_rng(seed).normal(100, 10, length), freq, start, "sales")
+
+
+def test_the_period_under_way_is_actuals_to_date_plus_forecast():
+    series = sales()  # to 14 February 2024
+    result = outlook(series, 50, "mean")
+    february, march, april = result.totals(by="month").itertuples()
+    assert february.to_date == pytest.approx(series["2024-02"].sum())
+    assert february.forecast == pytest.approx(series["2024-02"].sum() + 15 * series.mean())
+    assert march.forecast == pytest.approx(31 * series.mean())
+    assert march.last_year == pytest.approx(series["2023-03"].sum())
+    assert (march.note, april.note) == ("", "Only 4 of 30 days")
+    assert april.last_year == pytest.approx(series["2023-04-01":"2023-04-04"].sum())
+
+
+@given(st.integers(1, 120), st.sampled_from(["week", "month", "quarter"]), st.sampled_from(["sum", "mean", "last"]))
+def test_periods_agree_with_pandas(horizon, by, measure):
+    series = sales(400)
+    result = outlook(series, horizon, "drift")
+    whole = pd.concat([series, result.table.set_index("time")["forecast"]])
+    expected = whole.groupby(whole.index.to_period(by[0].upper())).agg(measure)
+    table = result.totals(by=by, measure=measure)
+    np.testing.assert_allclose(table["forecast"], expected.iloc[-len(table) :])
+    assert (table["lo_95"] <= table["lo_80"]).all() and (table["lo_80"] <= table["forecast"]).all()
+
+
+def test_a_quarters_band_comes_from_paths_and_is_not_the_sum_of_the_bounds():
+    series = sales(730)  # to the end of 2023
+    result = outlook(series, 91, "mean")
+    [quarter] = result.totals(by="quarter").itertuples()
+    exact = 2 * norm.ppf(0.9) * series.std() * np.sqrt(91 + 91**2 / 730)
+    assert quarter.hi_80 - quarter.lo_80 == pytest.approx(exact, rel=0.15)
+    assert quarter.hi_80 - quarter.lo_80 < 0.2 * (result.table["hi_80"] - result.table["lo_80"]).sum()
+
+
+def test_fiscal_years_start_in_the_chosen_month():
+    series = sales(40, "MS", "2021-01-01")  # to April 2024
+    table = outlook(series, 14, "naive", recipe=Recipe().set("preparation.fiscal_start", 7)).totals(by="year")
+    assert list(table["period"]) == ["FY2024", "FY2025"]
+    assert table["to_date"][0] == pytest.approx(series["2023-07":].sum())
+    assert table["last_year"][0] == pytest.approx(series["2022-07":"2023-06"].sum())
+    assert np.isnan(table["last_year"][1])
+
+
+def test_a_gap_in_the_period_under_way_is_filled_and_said():
+    series = dated(np.full(45, 10.0), "D", "2024-01-01", "sales")
+    series["2024-02-05"] = np.nan
+    [february] = outlook(series, 15, "mean").totals(by="month").itertuples()
+    assert (february.forecast, february.note) == (pytest.approx(290), "1 missing value filled in")
+
+
+def test_the_day_on_which_clocks_change_has_its_own_number_of_hours():
+    times = pd.date_range("2024-03-01", "2024-03-29 23:00", freq="h", tz="Europe/Berlin")
+    table = outlook(pd.Series(1.0, times, name="calls"), 71, "mean").totals(by="day")
+    assert list(table["forecast"].round(6)) == [24, 23, 24]
+
+
+def test_a_series_that_starts_late_in_a_panel_has_its_own_actuals():
+    early = sales(45, start="2024-01-01")
+    table = outlook(dataset({"a": early, "b": early.iloc[-6:]}), 15, "mean").totals(by="month", measure="sum")
+    np.testing.assert_allclose(table["to_date"], [early["2024-02"].sum(), early.iloc[-6:].sum()])
+
+
+def test_the_chance_of_passing_a_bound_is_the_share_beyond_it():
+    result = outlook(sales(730), 31, "mean")
+    high = result.totals(by="month")["hi_80"][0]
+    assert result.totals(by="month", threshold=high)["chance"][0] == pytest.approx(0.1, abs=0.002)
+    whole, any_step = chance_above(result.one(), "sum", 125)
+    assert whole == 1
+    assert any_step == pytest.approx(1 - norm.cdf(125, result.one().point[0], sales(730).std()) ** 31, abs=0.04)
+
+
+def test_a_period_shorter_than_the_step_is_refused():
+    with pytest.raises(LagwiseError, match="quarter or year"):
+        outlook(sales(40, "MS"), 3, "naive").totals(by="week")
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "measure"),
+    [
+        ("Weekly_Sales", [10.5, 12.5, 9.5], "sum"),
+        ("sales price", [10, 12, 9], "mean"),
+        ("Temp (°C)", [10, 12, 9], "mean"),
+        ("Load (MW)", [10, 12, 9], "mean"),
+        ("Energy (MWh)", [10.5, 12, 9], "sum"),
+        ("y", [10, 14, 9, 12], "sum"),
+        ("y", [1.01, 1.02, 1.015], "mean"),
+        ("y", [-3, 4, 2], "mean"),
+        ("y", np.arange(30) ** 2, "last"),
+    ],
+)
+def test_flows_are_totalled_and_levels_are_not(name, values, measure):
+    assert measure_for(Dataset.from_series(dated(values, name=name)), Totals()) == measure
+
+
+def test_the_headline_gives_the_total_its_range_and_the_change_on_last_year():
+    series = dated([100] * 23 + [220], start="2022-01-01", name="sales")
+    words = headline(outlook(series, 12, "naive"))
+    assert words.startswith("Over the 12 months to Dec 2024, sales is expected to total 2,640, with an 80% range of ")
+    assert words.endswith("That is 100% above the same span last year.")
+
+
+@pytest.mark.parametrize(
+    ("freq", "end", "steps"),
+    [("D", "2022-03-11", 10), ("B", "2022-04-03", 5), ("MS", "2027-03-15", 3), ("h", "2022-01-04", 36)],
+)
+def test_an_end_date_becomes_a_number_of_steps(freq, end, steps):
+    data = resolve(sales(60, freq))[0]
+    assert steps_until(data, datetime.date.fromisoformat(end)) == steps
+    with pytest.raises(LagwiseError, match="later end date"):
+        steps_until(data, datetime.date(2022, 1, 1))
