@@ -80,9 +80,18 @@ def _redundant(table: pd.DataFrame, view: Overview) -> dict[str, str]:
     close = table[names].corr(min_periods=FEWEST_ROWS).abs().to_numpy() >= REDUNDANT
     copies: dict[str, str] = {}
     for place, name in enumerate(names):
-        if originals := [names[other] for other in np.flatnonzero(close[place, :place]) if names[other] not in copies]:
+        others = (names[other] for other in np.flatnonzero(close[place, :place]))
+        if originals := [other for other in others if other not in copies and _comparable(view, name, other)]:
             copies[name] = originals[0]
     return copies
+
+
+def _comparable(view: Overview, *names: str) -> bool:
+    entries = [view.entries[name] for name in names]
+    # The table shows one step ahead, where a seasonal lag can be a plain one. At the other steps they differ.
+    cycles = {reach.cycle for entry in entries for reach in entry.reads}
+    # The suggested features of the target overlap on purpose, and the models are made for that.
+    return len(cycles) <= 1 and not (view.suggested and all(entry.source is None for entry in entries))
 
 
 def _drifting(table: pd.DataFrame, view: Overview) -> tuple[str, ...]:

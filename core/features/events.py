@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, Literal, Self
 
@@ -19,6 +20,7 @@ from ..wording import counted, listed
 from .occasions import OCCASIONS, Occasion
 
 _EPOCH = datetime.date(1970, 1, 1).toordinal()
+_IN_LIEU = " (observed)"
 _ASIDE = re.compile(r"\s*\((observed|estimated)[^)]*\)")
 
 
@@ -68,21 +70,25 @@ def event_table(times: pd.DatetimeIndex, timeline: Timeline, events: Events) -> 
     table: dict[str, Floats] = {}
     if events.chosen and len(times):
         first, last = covered_days(times, timeline, events)
+        coarse = timeline.seconds > 86_400
         for name, days in event_days(times, events).items():
-            on_the_day = _holds(days, first, last)
-            marks = {name: on_the_day}
-            for side, sign, count in (("before", -1, events.before), ("after", 1, events.after)):
-                offsets = np.arange(1, count + 1)
-                if timeline.seconds > 86_400:
-                    # Within a week or a month, single days around a holiday cannot be told apart.
-                    around = np.sort((days[:, None] + sign * offsets).ravel())
-                    marks[f"{name}, days {side}"] = _holds(around, first, last) & ~on_the_day
-                else:
-                    for offset in offsets.tolist():
-                        near = _holds(days + sign * offset, first, last) & ~on_the_day
-                        marks[f"{name}, {counted(offset, 'day')} {side}"] = near
+            own = _holds(days, first, last)
+            if name.endswith(_IN_LIEU):
+                marks = {} if coarse else {name: own}
+            else:
+                around = {f"{name}, {when}": _holds(near, first, last) for when, near in _around(days, events, coarse)}
+                marks = {name: own} | {label: mark & ~own for label, mark in around.items()}
             table |= {label: mark.astype(float) for label, mark in marks.items() if mark.any()}
     return pd.DataFrame(table, index=pd.RangeIndex(len(times)))
+
+
+def _around(days: Ints, events: Events, coarse: bool) -> Iterator[tuple[str, Ints]]:
+    """The days before and after. Within a week or a month they cannot be told apart, so each side is then one."""
+    for side, sign, count in (("before", -1, events.before), ("after", 1, events.after)):
+        if coarse:
+            yield f"days {side}", np.sort((days[:, None] + sign * np.arange(1, count + 1)).ravel())
+        else:
+            yield from ((f"{counted(offset, 'day')} {side}", days + sign * offset) for offset in range(1, count + 1))
 
 
 def event_days(times: pd.DatetimeIndex, events: Events) -> dict[str, Ints]:
@@ -117,14 +123,18 @@ def _event_days(events: Events, first_year: int, last_year: int) -> dict[str, In
     for calendar in _calendars(events, years):
         for day in sorted(calendar):
             for name in calendar.get_list(day):
-                found[_ASIDE.sub("", name)].add(day.toordinal())
+                # A day off in lieu counts as the holiday, and has a second mark for how the two differ.
+                base = _ASIDE.sub("", name)
+                for label in (base, base + _IN_LIEU) if "(observed" in name else (base,):
+                    found[label].add(day.toordinal())
     for occasion in events.occasions:
         title, rule = OCCASIONS[occasion]
         found[title].update(rule(year).toordinal() for year in years)
     for event in events.own:
         start, end = max(event.start, datetime.date(years[0], 1, 1)), event.end or event.start
         found[event.name].update(range(start.toordinal(), min(end, datetime.date(years[-1], 12, 31)).toordinal() + 1))
-    kept = {name: days for name, days in found.items() if days and name not in events.left_out}
+    gone = {name + ending for name in events.left_out for ending in ("", _IN_LIEU)}
+    kept = {name: days for name, days in found.items() if days and name not in gone}
     return {name: np.array(sorted(days), np.int64) - _EPOCH for name, days in kept.items()}
 
 

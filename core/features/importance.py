@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -76,7 +75,7 @@ def measure_importance(data: Dataset, settings: str) -> Tables:
             families[FAMILIES[family], FAMILIES[family]].append(place)
     folds = []
     for before, after in forward_folds(design, setup.sample, FOLDS):
-        trained = Trained.on(design, before, setup.groups, partial(model.learn, seed=0))
+        trained = Trained.on(design, before, setup.groups, setup.learn)
         folds.append((trained, after.where(rng.permutation(len(after))[:TESTED_ROWS])))
     if not folds:
         raise LagwiseError("The history is too short to hold any of it out. Add history or shorten the horizon.")

@@ -35,6 +35,7 @@ class Entry:
 class Overview:
     features: tuple[Feature, ...]
     """The user's or the suggested ones, including those of families that are switched off."""
+    suggested: bool
     entries: dict[str, Entry]
     step: int
     """The horizon plus the gap."""
@@ -74,6 +75,7 @@ def overview(
     table.insert(0, "time", data.frame["time"].array[at])
     return Overview(
         features_of(chosen, stack, horizon),
+        chosen.features is None,
         {one.name: Entry(family, one.group, one.source, one.reads, one.units == "level") for family, one in described},
         horizon + chosen.gap,
         period,

@@ -8,7 +8,7 @@ from .kinds.columns import Interaction, KnownColumns, PastColumns
 from .kinds.extracted import Traits
 from .kinds.history import LifeSoFar
 from .kinds.holidays import Holidays
-from .kinds.lags import Lags, SeasonalLags
+from .kinds.lags import Lags, SeasonalLags, YearBefore
 from .kinds.windows import Rolling, SeasonalProfile
 from .stack import Stack
 
@@ -32,6 +32,9 @@ def suggested(stack: Stack, horizon: int) -> tuple[Feature, ...]:
             features.append(SeasonalProfile(period=period, cycles=cycles, widths=tuple(widths)))
         if rows >= 200:
             features.append(SeasonalLags(period=period, cycles=1))
+    if stack.timeline.unit == "day" and 1 < main < max(stack.periods) and length >= 2.5 * max(stack.periods):
+        # The day a year before, against the month around it, shows the holidays that nobody has named.
+        features += [YearBefore(width=1), YearBefore(width=4 * main + 1)]
     base = main if main > 1 else 4
     spans = {*periods, base, 4 * base, *([max(horizon, 13 * base)] if rows >= 300 else [])}
     if spans := {span for span in spans if span <= length // 4 or span == main > 1}:

@@ -49,6 +49,7 @@ def test_a_holiday_covers_every_hour_of_its_local_day():
 
 def test_a_day_off_in_lieu_counts_as_the_holiday():
     assert marked("Independence Day", "2021-07-01", 9, "D", country="US") == ["2021-07-04", "2021-07-05"]
+    assert marked("Independence Day (observed)", "2021-07-01", 9, "D", country="US") == ["2021-07-05"]
 
 
 def test_regions_and_exchanges_have_their_own_days():

@@ -21,7 +21,7 @@ from ..history import History
 from ..prediction import Prediction
 from .bands import Bands, Errors
 from .design import MOST_CELLS, STEPS_AHEAD, Baseline, Design, Sample, recent_level, step_groups, training_rows
-from .learners import Predictor
+from .learners import Learn, Predictor
 from .pooling import with_series_traits
 from .reporting import Report
 from .scaling import Scaling, Shape
@@ -44,6 +44,7 @@ class Setup:
     sample: Sample
     groups: Ints
     scalings: Sequence[Scaling]
+    learn: Learn
     notes: tuple[str, ...]
 
 
@@ -80,6 +81,10 @@ class OnFeatures(Model):
     def learn(self, table: Floats, target: Floats, seed: int) -> Predictor:
         """Fit the learner. The rows are in order of time, and have no gaps."""
         raise NotImplementedError
+
+    def learner(self, values_a_feature: float, suggested: bool, seed: int) -> tuple[Learn, tuple[str, ...]]:
+        """What learns in every fit of one forecast, with any notes on it."""
+        return partial(self.learn, seed=seed), ()
 
     def check(self, history: History) -> None:
         if not self.pooled:
@@ -147,12 +152,14 @@ class OnFeatures(Model):
         kept, left_out = helpful(design, sample, chosen.choose)
         if not kept.all():
             design, sample = design.keeping(kept), replace(sample, table=sample.table[:, kept])
-        return Setup(design, sample, groups, scalings, (*notes, *left_out))
+        evidence = len(np.unique(sample.at)) / len(design.columns)
+        learn, remarks = self.learner(evidence, chosen.features is None, seed)
+        return Setup(design, sample, groups, scalings, learn, (*notes, *left_out, *remarks))
 
     def _forecast(self, panel: Panel, request: Request) -> list[Prediction]:
-        setup, learn = self.set_up(panel, request.features, request.seed), partial(self.learn, seed=request.seed)
+        setup = self.set_up(panel, request.features, request.seed)
         horizon = max(history.horizon for history in panel)
-        trained = Trained.on(setup.design, setup.sample, setup.groups, learn)
-        errors = Errors.held_out(trained, setup.sample, learn, 3 if self.additive else 1, horizon)
+        trained = Trained.on(setup.design, setup.sample, setup.groups, setup.learn)
+        errors = Errors.held_out(trained, setup.sample, setup.learn, 3 if self.additive else 1, horizon)
         report = Report(self.title, trained, Bands.of(errors, setup.design, horizon), self.additive)
         return [replace(one, notes=setup.notes) for one in report.predictions(panel, setup.scalings, request.detail)]

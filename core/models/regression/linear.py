@@ -1,12 +1,14 @@
 """Linear models on the features."""
 
+from functools import partial
+
 import numpy as np
 from pydantic import Field
 
 from ...arrays import Floats
 from ..contract import Abilities
 from .base import OnFeatures
-from .learners import BLOCKS, PENALTIES, Predictor, Weights, least_squares, standardised
+from .learners import BLOCKS, PENALTIES, Learn, Predictor, Weights, least_squares, standardised
 
 FAMILY = "On the features"
 PENALTY_HELP = "On standardised features. Left empty, it is chosen on held-out stretches of the training span."
@@ -18,17 +20,21 @@ class Additive(OnFeatures):
 
 
 class Linear(Additive):
-    """Least squares on the features: each one adds a fixed amount per unit.
-
-    With under ten rows a feature, the slopes are shrunk as in ridge regression, since plain ones would be mostly noise.
-    """
+    """Least squares on the features: each one adds a fixed amount per unit."""
 
     name = "linear"
     title = "Linear regression"
     abilities = Abilities(FAMILY, 45, shortest=8, regressors=True, features=True)
 
     def learn(self, table: Floats, target: Floats, seed: int) -> Predictor:
-        return least_squares(table, target, 0 if len(table) >= 10 * table.shape[1] else None)
+        return least_squares(table, target)
+
+    def learner(self, values_a_feature: float, suggested: bool, seed: int) -> tuple[Learn, tuple[str, ...]]:
+        # Someone who picked the features expects the textbook fit, for as long as there is one.
+        if values_a_feature >= (15 if suggested else 2):
+            return super().learner(values_a_feature, suggested, seed)
+        note = "There are few values for so many features, so the slopes are shrunk as in ridge regression."
+        return partial(least_squares, penalty=None), (note,)
 
 
 class Ridge(Additive):
@@ -69,7 +75,7 @@ class ElasticNet(Additive):
             return Weights(centre, np.zeros(len(centre)), mean)
         shared = {"l1_ratio": self.lasso_share, "fit_intercept": False, "precompute": True}
         if self.penalty is None:
-            method = linear_model.ElasticNetCV(alphas=PENALTIES[1:-2], cv=min(BLOCKS, len(target)), tol=1e-3, **shared)
+            method = linear_model.ElasticNetCV(alphas=PENALTIES[:-2], cv=min(BLOCKS, len(target)), tol=1e-3, **shared)
         else:
             method = linear_model.ElasticNet(self.penalty, **shared)
         return Weights(centre, method.fit(scaled, (target - mean) / unit).coef_ * unit / spread, mean)
