@@ -13,6 +13,7 @@ from core.dataset import About, Dataset
 from core.evaluation.compare import comparison_works
 from core.evaluation.settings import Validation
 from core.inputs import resolve
+from core.models.classical.baselines import SeasonalNaive
 from core.running.executor import Executor
 from core.running.pool import Pool
 from core.timeline import infer_timeline
@@ -29,6 +30,8 @@ MODELS = {
     "theta": "AutoTheta",
 }
 HORIZON = PERIOD = 12
+SETTINGS = {"seasonal_naive": SeasonalNaive(period=PERIOD)}
+"""Told its period, the baseline equals the peer's. The other models have to find the season themselves."""
 
 
 def competition_series(count: int, start: int = 0) -> pd.DataFrame:
@@ -69,7 +72,8 @@ def beside_statsforecast(table: pd.DataFrame, folds: int) -> Iterator[Row]:
         kind = getattr(models, peer_name)
         peer = StatsForecast([kind() if name == "naive" else kind(season_length=PERIOD)], freq="MS", n_jobs=1)
         started = time.perf_counter()
-        ours = core.compare(data, HORIZON, [name], recipe=recipe).runs[name].forecasts
+        (backtest,) = core.compare(data, HORIZON, [SETTINGS.get(name, name)], recipe=recipe).runs.values()
+        ours = backtest.forecasts
         between = time.perf_counter()
         with warnings.catch_warnings(action="ignore"):
             theirs = peer.cross_validation(h=HORIZON, df=long, n_windows=folds, step_size=HORIZON, level=[80, 95])

@@ -86,6 +86,8 @@ class History:
     def season_name(self, period: float) -> str:
         """The name of a seasonal part: `Weekly season`, `Season of about 11 years`."""
         name = period_name(period, self.timeline)
+        if period in self.periods and sum(period_name(own, self.timeline) == name for own in self.periods) > 1:
+            return f"Season of {period:g} steps"
         return f"{name.capitalize()} season" if calendar_cycle(period, self.timeline) else f"Season of {name}"
 
     def remember(self, key: Hashable, search: Callable[[], T]) -> T:

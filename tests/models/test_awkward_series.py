@@ -106,6 +106,21 @@ def test_a_long_history_with_three_seasons_is_fitted_on_its_end_and_says_so(name
     assert any("of 30,000 values" in note for note in prediction.notes)
 
 
+@pytest.mark.parametrize("name", ["harmonic", "gam"])
+def test_the_fitted_span_reaches_back_to_a_holiday_in_the_horizon(name):
+    feast = np.isin(np.arange(9_048) // 24, (10, 375))
+    prediction = fit(name, history(100 - 30 * feast[:9_000] + noise(9_000), 48, "h", known={"feast": feast}))
+    np.testing.assert_allclose(prediction.point, 100 - 30 * feast[9_000:], atol=1.5)
+
+
+def test_two_periods_of_one_name_are_both_kept():
+    steps = np.arange(1_530)
+    truth = 50 + 5 * np.sin(2 * np.pi * steps / 100.5) + 5 * np.sin(2 * np.pi * steps / 99.6 + 1)
+    prediction = fit("harmonic", history(truth[:1_500] + 0.1 * noise(1_500), 30, "D", (99.6, 100.5)), True)
+    assert {"Season of 99.6 steps", "Season of 100.5 steps"} <= set(prediction.parts)
+    np.testing.assert_allclose(prediction.point, truth[1_500:], atol=0.3)
+
+
 def test_one_series_that_fails_does_not_stop_the_others():
     panel = [
         history(seasonal(30)),

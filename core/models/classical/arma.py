@@ -4,6 +4,7 @@ Filtered by its AR polynomial, an ARMA series has a banded covariance (Ansley, 1
 gives the likelihood, the one-step errors and the forecast, at a fraction of the cost of a Kalman filter.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -16,6 +17,16 @@ from .harmonics import least_squares
 from .window import linear_errors
 
 TINY = 1e-20
+
+
+def minimised(errors: Callable[[Floats], Floats], start: Floats, tolerance: float) -> Floats:
+    """The point, in coordinates of about unit size, with the least squared `errors`, by Levenberg-Marquardt."""
+    from scipy.optimize import leastsq
+
+    # MINPACK sizes its steps by the point's own size, so the search runs around a point of tens.
+    ones = np.ones(len(start))
+    options = {"ftol": tolerance, "factor": 0.05, "diag": ones, "maxfev": 30 * (len(start) + 1), "full_output": True}
+    return np.asarray(start + leastsq(lambda moved: errors(start + (moved - 10)), 10 * ones, **options)[0] - 10)
 
 
 class Orders(NamedTuple):
@@ -171,21 +182,11 @@ class Process:
 
     def fitted_to(self, changes: Floats, tolerance: float = 1e-7) -> Self:
         """The process of these orders that is most likely for a differenced series, starting from this one."""
-        from scipy.optimize import leastsq
-
         if not len(self.free):
             return self
-        # MINPACK sizes its steps by the parameters, so they are moved away from zero.
-        found = leastsq(
-            lambda moved: replace(self, free=moved - 10).errors(changes),
-            self.free + 10,
-            ftol=tolerance,
-            factor=0.05,
-            diag=np.ones(len(self.free)),
-            maxfev=30 * (len(self.free) + 1),
-            full_output=True,
+        return replace(
+            self, free=minimised(lambda free: replace(self, free=free).errors(changes), self.free, tolerance)
         )
-        return replace(self, free=found[0] - 10)
 
     def aicc(self, changes: Floats) -> float:
         length, count = len(changes), len(self.free) + self.orders.constant + 1

@@ -1,8 +1,9 @@
-"""Exponential smoothing in state-space form (Hyndman, Koehler, Ord and Snyder, 2008), estimated by statsforecast."""
+"""Exponential smoothing in state-space form (Hyndman, Koehler, Ord and Snyder, 2008)."""
 
+import math
 from collections.abc import Mapping
-from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache
 from itertools import product
 from typing import Annotated, Literal, NamedTuple
 
@@ -14,10 +15,13 @@ from ...errors import LagwiseError
 from ..contract import Abilities, Request
 from ..history import History
 from ..prediction import Prediction
+from .arma import TINY, minimised
 from .window import Estimate, Statistical, Window, shocks
 
 SHORTLIST = 2
 """How many of the first fold's best forms are fitted again on later folds."""
+_ANGLES = {"alpha": -0.4, "beta": -1.1, "gamma": -1.0, "phi": 0.8}
+"""Where the search starts: a level rate of 0.3, a slow trend and season, and damping of 0.95."""
 
 Error = Literal["additive", "multiplicative"]
 Trend = Literal["none", "linear", "damped"]
@@ -67,31 +71,58 @@ class Smoother:
     aicc: float
 
     @classmethod
-    def fit(cls, values: Floats, period: int, form: Form, rates: Mapping[str, float]) -> "Smoother":
-        from statsforecast.ets import etsmodel
+    def fit(cls, values: Floats, period: int, form: Form, rates: Mapping[str, float]) -> "Smoother | None":
+        """By maximum likelihood, with `rates` held; None if the form cannot be fitted to these values.
+
+        statsforecast gives the recursion and the first guess at the states. Its own simplex search can stop short of
+        the optimum on seasonal forms and lets held rates move, so Levenberg-Marquardt does the search here.
+        """
+        from statsforecast.ets import initstate, pegelsresid_C
 
         error, trend, season = form.letters
-        period = 1 if season == "N" else period
+        period, length = 1 if season == "N" else period, len(values)
         used = {"alpha": True, "beta": trend != "N", "gamma": season != "N", "phi": trend == "Ad"}
-        given = {name: rate for name, rate in rates.items() if used[name]}
-        limits = {
-            "alpha": (given.get("beta", 1e-4), 1 - given.get("gamma", 1e-4)),
-            "beta": (1e-4, 0.9999),
-            "gamma": (1e-4, 0.9999),
-            "phi": (0.8, 0.98),
-        }
-        # statsforecast's optimiser moves a rate that it is told to hold, so each is held by its limits instead.
-        lower, upper = np.array([*(limits | {name: (rate, rate) for name, rate in given.items()}).values()]).T.copy()
-        shape, free = (error, trend[0], season, trend == "Ad"), [np.nan] * 4
-        found = etsmodel(values, period, *shape, *free, lower, upper, "lik", 1, "usual" if given else "both")
-        if not np.isfinite(found["aicc"]) or len(values) <= found["n_params"] + 1:
-            raise ValueError("too few values for this form")
-        states = found["states"]
-        alpha, beta, gamma, phi = np.where(list(used.values()), found["par"][:4], (0, 0, 0, 1))
+        held = {name: rate for name, rate in rates.items() if used[name]}
+        free = [name for name, use in used.items() if use and name not in held]
+        count = len(free) + (trend != "N") + period + 1
+        if length <= count + 1:
+            return None
+        first = initstate(values, period, trend[0], season)
+        # From three cycles on, a decomposition starts the season, and fitting it further only adds noise.
+        moving = len(first) if length < 3 * period else 1 + (trend != "N")
+
+        def run(point: Floats) -> tuple[tuple[float, float, float, float], Floats, Floats]:
+            # Each free rate is a share of the range that the others leave it, as the sine of an unbounded angle.
+            shares = {name: 0.5 + 0.4999 * math.sin(angle) for name, angle in zip(free, point, strict=False)}
+            low, high = held.get("beta", 0), 1 - held.get("gamma", 0)
+            alpha = held.get("alpha", low + (high - low) * shares.get("alpha", 0))
+            beta, gamma = (
+                held.get("beta", alpha * shares.get("beta", 0)),
+                held.get("gamma", (1 - alpha) * shares.get("gamma", 0)),
+            )
+            found = alpha, beta, gamma, 0.8 + 0.18 * shares["phi"] if used["phi"] else 1.0
+            start = np.append(point[len(free) :], first[moving:])
+            if season != "N":
+                start = np.append(start, period * (season == "M") - start[1 - period :].sum())
+            _, errors, states, _ = pegelsresid_C(values, period, start, error, trend[0], season, True, *found, 1)
+            return found, errors, states
+
+        def misfit(point: Floats) -> Floats:
+            errors = run(point)[1]
+            if error == "M":
+                errors = errors * np.exp(np.log(values / (1 + errors)).mean())
+            return errors if np.abs(errors).max() < 1e6 else np.full(length, 1e6)
+
+        guess = np.append([_ANGLES[name] for name in free], first[:moving])
+        with np.errstate(all="ignore"):
+            point = minimised(misfit, guess, 0.02 / length)
+            if (squares := np.mean(misfit(point) ** 2)) >= 1e12:
+                return None
+        found, errors, states = run(point)
         slopes = states[:, 1] if trend != "N" else np.zeros(len(states))
-        cycles = np.append(states[:-1, -1], states[-1, : -period - 1 : -1])
-        history = (states[:, 0], slopes, np.zeros(len(states)) if season == "N" else cycles, found["residuals"])
-        return cls(form, alpha, beta, gamma, phi, *history, found["n_params"], found["aicc"])
+        seasons = np.append(states[:-1, -1], states[-1, : -period - 1 : -1]) if season != "N" else np.zeros(len(states))
+        aicc = length * math.log(max(squares, TINY)) + 2 * count * length / (length - count - 1)
+        return cls(form, *found, states[:, 0], slopes, seasons, errors, count, aicc)
 
     @property
     def cycle(self) -> Floats:
@@ -166,20 +197,17 @@ def fit_ets(
     forms = [form for form in forms if (form.error, form.season) != ("additive", "multiplicative")]
     if not forms:
         raise LagwiseError("A multiplicative season needs multiplicative errors. Leave the errors on automatic.")
-    fits: dict[Form, Smoother] = {}
+    fitted = cache(lambda form: Smoother.fit(window.values, period, form, rates))
 
-    def best(among: list[Form]) -> list[Form]:
-        for form in among:
-            if form not in fits:
-                # statsforecast raises a bare Exception for a form that it cannot start.
-                with suppress(Exception):
-                    fits[form] = Smoother.fit(window.values, period, form, rates)
-        return sorted((form for form in among if form in fits), key=lambda form: fits[form].aicc)
+    def best(among: list[Form]) -> list[Smoother]:
+        return sorted(filter(None, map(fitted, among)), key=lambda fit: fit.aicc)
 
-    shortlist = history.remember(("ets", tuple(forms), period, rates), lambda: best(forms)[:SHORTLIST])
+    shortlist = history.remember(
+        ("ets", tuple(forms), period, rates), lambda: [fit.form for fit in best(forms)[:SHORTLIST]]
+    )
     if not (ranked := best(shortlist) or best(forms)):
         raise LagwiseError(f"{window.length:,} values are too few for this kind of smoothing. Choose a simpler model.")
-    fit, horizon = fits[ranked[0]], history.horizon
+    fit, horizon = ranked[0], history.horizon
     level, growth, whole = fit.curves(horizon)
     sigma, freedom = window.spread_of(fit.errors, fit.count - 1)
     parts, coefficients = {}, {"Level smoothing": fit.alpha, "Last level": window.shift + window.scale * level[-1]}

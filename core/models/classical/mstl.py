@@ -1,11 +1,9 @@
 """Forecasting by decomposition (Bandara, Hyndman and Bergmeir, 2021)."""
 
-from dataclasses import replace
 from typing import Literal
 
 from pydantic import Field
 
-from ...wording import listed
 from ..contract import Abilities, Request
 from ..history import History
 from ..prediction import Prediction
@@ -36,6 +34,5 @@ class Mstl(Statistical):
     def estimate(self, history: History, request: Request) -> Prediction:
         window = Window.without_seasons(history, self.cycles, self.robust)
         estimate = fit_ets(window, request, "additive") if self.rest == "ets" else fit_arima(window, request, {})
-        seasons = listed(name.lower() for name in window.removed)
-        start = f"Repeats the {seasons}. The rest is" if seasons else "No season was found, so this is"
-        return window.prediction(replace(estimate, description=f"{start} {estimate.description}"), request)
+        notes = () if history.periods else ("No season was found, so there is none to take out.",)
+        return window.prediction(estimate, request, *notes)

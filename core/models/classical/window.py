@@ -22,6 +22,7 @@ LONGEST = 2_000
 MIXED = "Level and season"
 LONGEST_NATIVE_PERIOD = 24
 """Past this, a state or a lag for each step of the season is slow and overfits."""
+FURTHEST_REACH = 20_000
 LONGEST_STL_PERIOD = 12_000
 
 
@@ -91,8 +92,8 @@ class Window:
     def of(cls, history: History, periods: Sequence[float] = (), regressed: bool = False) -> Self:
         """The whole history."""
         mean, scale = float(history.values.mean()), float(history.values.std()) or 1.0
-        # Optimisers step in proportion to the level, so a level that dwarfs the movements is taken off.
-        shift = mean if abs(mean) > 1_000 * scale else 0.0
+        # Optimisers step in proportion to the level, so most of one that dwarfs the movements is taken off.
+        shift = mean - 10 * scale if abs(mean) > 1_000 * scale else 0.0
         return cls(history, (history.values - shift) / scale, scale, shift, tuple(periods), regressed)
 
     @classmethod
@@ -156,7 +157,22 @@ class Window:
 
     def with_waves_in_reach(self, longest: int) -> Self:
         """For a model that carries any season that it sees twice in its last `longest` values."""
-        return self.without_slow_seasons(beyond=longest / 2).latest(longest)
+        window = self.without_slow_seasons(beyond=longest / 2)
+        if not self.regressed or self.length <= longest:
+            return window.latest(longest)
+        # A holiday in the horizon can only be allowed for if the span goes back to its last occurrence.
+        regressors, reaches = self.regressors, {}
+        for name, column in zip(regressors.names, regressors.raw.T, strict=True):
+            moved = column != column[self.length - 1]
+            if moved[self.length :].any():
+                reaches[name] = self.length - int(np.flatnonzero(moved[: self.length])[-1])
+        needed = max((reach for reach in reaches.values() if reach <= FURTHEST_REACH), default=0)
+        if lost := [name for name, reach in reaches.items() if reach > FURTHEST_REACH]:
+            note = (
+                f"Left out {listed(lost)}, last seen over {FURTHEST_REACH:,} steps ago. A coarser step would reach it."
+            )
+            window = replace(window, notes=(*window.notes, note))
+        return window.latest(max(longest, needed + longest // 5))
 
     def without_slow_seasons(self, beyond: float | None = None) -> Self:
         """Fit sine waves to each period over `beyond` steps; by default, to each that STL would do badly on."""
@@ -213,12 +229,13 @@ class Window:
                 parts[name] = parts.get(name, 0.0) + part
         if self.start:
             notes = (f"Fitted on the last {self.length:,} of {len(self.history.values):,} values, for speed.", *notes)
+        seasons = listed(name.lower() for name in self.removed)
         stretch = self.scale * self.widening
         return Prediction(
             point,
             student_quantiles(point, stretch * estimate.spread, estimate.freedom),
             np.concatenate([unfitted, whole[: self.length]]),
-            description=estimate.description,
+            description=estimate.description + (f" It adds back the {seasons}." if seasons else ""),
             notes=(*self.notes, *notes),
             coefficients={name: float(value) for name, value in estimate.coefficients.items()},
             parts={name: np.concatenate([unfitted, part]) for name, part in parts.items()},
