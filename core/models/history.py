@@ -1,6 +1,6 @@
 """All that a model may know about one series at one origin."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, TypeVar
@@ -90,8 +90,8 @@ class History:
             return f"Season of {period:g} steps"
         return f"{name.capitalize()} season" if calendar_cycle(period, self.timeline) else f"Season of {name}"
 
-    def remember(self, key: Hashable, search: Callable[[], T]) -> T:
-        """What `search` gave for this `key` at an earlier origin, or else what it gives now.
+    def remember(self, key: object, search: Callable[[], T]) -> T:
+        """What `search` gave for this `key` (by its repr) at an earlier origin, or else what it gives now.
 
         A result from a later origin is never used, so inner folds may share their outer history's memo.
         """

@@ -192,7 +192,7 @@ class Process:
         length, count = len(changes), len(self.free) + self.orders.constant + 1
         if length <= count + 1:
             return np.inf
-        misfit = length * np.log(max(np.mean(self.errors(changes) ** 2), TINY))
+        misfit = length * np.log(max(float(np.mean(self.errors(changes) ** 2)), TINY))
         return float(misfit + 2 * count * length / (length - count - 1))
 
     def extend(self, table: Floats, horizon: int) -> Floats:

@@ -28,7 +28,7 @@ def repeat_last(history: History, lag: int) -> Prediction:
     point = values[len(values) - lag + ahead % lag]
     fitted = np.concatenate([np.full(lag, np.nan), values[:-lag]])
     what = "the last value" if lag == 1 else f"the last {history.timeline.span(lag)}"
-    quantiles = _quantiles(history, point, values[lag:] - values[:-lag], ahead // lag + 1.0)
+    quantiles = _quantiles(history, point, values[lag:] - values[:-lag], (ahead // lag + 1).astype(np.float64))
     return Prediction(point, quantiles, fitted, description=f"Repeats {what}.", coefficients={"Last value": values[-1]})
 
 

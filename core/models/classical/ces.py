@@ -68,7 +68,7 @@ class Ces(Statistical):
 
 def response(code: str, rates: Mapping[str, float], period: int, horizon: int) -> Floats:
     """What a shock of 1 adds to the series, from now on."""
-    total = np.eye(1, horizon)[0]
+    total: Floats = np.eye(1, horizon)[0]
     pairs = [("alpha", period if code == "S" else 1), *([("beta", period)] if code == "F" else [])]
     for name, lag in pairs:
         real, imaginary = rates[f"{name}_0"], rates[f"{name}_1"]

@@ -116,7 +116,7 @@ class Smoother:
         guess = np.append([_ANGLES[name] for name in free], first[:moving])
         with np.errstate(all="ignore"):
             point = minimised(misfit, guess, 0.02 / length)
-            if (squares := np.mean(misfit(point) ** 2)) >= 1e12:
+            if (squares := float(np.mean(misfit(point) ** 2))) >= 1e12:
                 return None
         found, errors, states = run(point)
         slopes = states[:, 1] if trend != "N" else np.zeros(len(states))

@@ -117,7 +117,7 @@ def _fit(values: Floats, smooths: list[_Smooth], linear: Floats, order: int) -> 
             precision = gram + 1e-8 * np.eye(len(gram))
             for block, penalty, weight in zip(blocks, penalties, stiffness, strict=True):
                 precision[block, block] += weight * penalty
-            covariance = np.linalg.inv(precision)
+            covariance = np.asarray(np.linalg.inv(precision), np.float64)
             slopes = covariance @ products[1:, 0]
             errors, shares = white[:, 0] - white[:, 1:] @ slopes, np.sum(covariance * gram, axis=1)
             variance = max(errors @ errors / max(len(values) - shares.sum(), 1), TINY)

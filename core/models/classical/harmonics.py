@@ -72,7 +72,7 @@ def harmonic_season(values: Floats, period: float, horizon: int, block: int = 1)
     chosen = choose_harmonics(means, [period / block])
     multiples = chosen[period / block]
     weights = _regress(means, chosen, None)[0][: 2 * len(multiples)]
-    steps = np.arange(len(values) + horizon) - skipped - (block - 1) / 2
+    steps: Floats = np.arange(len(values) + horizon, dtype=np.float64) - skipped - (block - 1) / 2
     if block == 1 and len(steps) < 20_000:
         return waves(steps, period, multiples) @ weights
     cycle = np.linspace(0, period, 4_097)
