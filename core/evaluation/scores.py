@@ -87,12 +87,11 @@ def score(run: Run, by: Key | Sequence[Key] = (), weights: Mapping[str, float] |
     if "series" not in keys:
         count, axes, shape = count.reshape(len(names), -1).sum(axis=0), axes[1:], shape[1:]
     labels = dict(zip(axes, np.indices(shape).reshape(len(axes), len(count)), strict=True))
-    table = pd.DataFrame({key: labels[key] for key in keys}, range(len(count))).assign(**columns, count=count)
-    if "series" in keys:
-        table["series"] = names[labels["series"]]
-    if "step" in keys:
-        table["step"] += 1
-    return table[count > 0].reset_index(drop=True) if keys else table
+    table: dict[str, object] = {
+        key: names[labels[key]] if key == "series" else labels[key] + (key == "step") for key in keys
+    }
+    scores = pd.DataFrame({**table, **columns, "count": count})
+    return scores[count > 0].reset_index(drop=True) if keys and not count.all() else scores
 
 
 def _losses(run: Run, fits: pd.DataFrame, actual: Floats) -> Iterator[tuple[str, Floats]]:
