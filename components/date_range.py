@@ -72,10 +72,5 @@ def _slider(times: pd.DatetimeIndex, rows: slice, key: str) -> None:
     label = "Dates shown" + (f": {shown:,} values, thinned to their peaks. Narrow it for detail" * (shown > POINTS))
     with st.container(horizontal=True, vertical_alignment="center"):
         limits = {"min_value": first, "max_value": last, "step": step, "format": "D MMM YYYY" + " HH:mm" * (not daily)}
-        bound(_range_slider, label, (start, stop), _keep, key=f"dates:{key}", **limits)
+        bound(st.slider, label, (start, stop), _keep, key=f"dates:{key}", **limits)
         action("Show all", lambda: _keep(None), key=f"all_dates:{key}", type="tertiary", disabled=shown == len(times))
-
-
-def _range_slider(label: str, *, key: str, **options: Any) -> None:
-    # Streamlit makes a slider two-ended only if its `value` is a pair.
-    st.slider(label, value=(options["min_value"], options["max_value"]), key=key, **options)

@@ -17,7 +17,7 @@ from ..navigation import go_to
 from ..page import section
 from ..text import plain
 from ..workspace import current
-from .state import subject
+from .state import decomposition, subject
 
 ACF_GUIDE = (
     "Each bar is the correlation between the series and itself that many steps earlier.",
@@ -36,8 +36,9 @@ def autocorrelation_tab() -> None:
     series = subject()
     if len(series) < 3 or not series.varies:
         raise LagwiseError("Autocorrelation needs three or more values that differ. Open a longer or livelier series.")
+    split = decomposition()
     with st.spinner("Reading the correlations"):
-        suggestion = suggest_orders(series)
+        suggestion = suggest_orders(split)
     values = series.values
     left, right = st.columns([2, 1], vertical_alignment="bottom")
     if suggestion and suggestion.preparation:
@@ -65,6 +66,8 @@ def autocorrelation_tab() -> None:
             st.markdown(
                 f"**They suggest {plain(suggestion.name)}**  \n{plain(' '.join([*after, *suggestion.reasons]))}"
             )
+            if suggestion.logged and not current().recipe.preparation.log:
+                st.caption("The models see logs only if you choose a log scale, under Findings or on Prepare.")
             send = partial(add_to_comparison, {"kind": "arima", **suggestion.orders})
             if action("Test it on Compare", send, key="send_orders", icon=":material/leaderboard:"):
                 go_to("compare")

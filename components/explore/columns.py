@@ -5,7 +5,7 @@ import streamlit as st
 
 from core.charts.correlation import lag_bars
 from core.charts.shape import scatter_chart
-from core.diagnostics.giveaways import numeric_columns
+from core.diagnostics.giveaways import giveaways, numeric_columns
 from core.diagnostics.relations import Relation, column_values, ranked_columns, relate
 from core.diagnostics.stationarity import p_text
 from core.diagnostics.subject import Subject
@@ -24,7 +24,7 @@ SCATTER_GUIDE = (
     "Two series that share a trend or a season look linked here even if they aren't. The chart beside it is stricter.",
 )
 LAGS_GUIDE = (
-    "Trend, season and each series' own memory are removed first, so only surprises are compared.",
+    "Both series are prewhitened: trend, season and memory are removed, so only surprises are compared.",
     "A bar right of zero means that the column moves first, which can help a forecast. Left of zero, it follows.",
     "Bars inside the grey band could be chance.",
 )
@@ -44,7 +44,9 @@ def columns_tab() -> None:
     ranked = ranked_columns(data)
     labels = {name: name if pd.isna(r) else f"{name} (correlation {r:.2f})" for name, r in ranked.items()}
     options = {"options": list(labels), "format_func": labels.get, "width": 480}
-    column = view_choice(st.selectbox, "Column, closest first", "other_column", ranked.index[0], **options)
+    flagged = {name for giveaway in giveaways(data) for name in giveaway.columns}
+    first = min(labels, key=flagged.__contains__)
+    column = view_choice(st.selectbox, "Column, closest first", "other_column", first, **options)
     headline = st.container()
     left, right = st.columns(2)
     with left:
@@ -54,7 +56,7 @@ def columns_tab() -> None:
     with right, guarded():
         relation = relate(data, series, column)
         marked = [] if relation.strongest is None else [relation.strongest]
-        name = "Prewhitened cross-correlation"
+        name = "Correlation"
         chart = lag_bars(relation.lags, relation.correlations, relation.band, name, marked, "Strongest lag", 340)
         show_chart(chart, "cross_correlation", LAGS_GUIDE, _CALL.format(column))
     if relation:

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core.charts.series import findings_chart
+from core.diagnostics.decompose import Decomposition
 from core.diagnostics.findings import Finding, findings
 from core.diagnostics.giveaways import giveaways
 
@@ -35,13 +36,16 @@ _TOPICS = {
 
 
 def findings_tab() -> None:
-    found = _found()
-    _chart()
+    split = decomposition()
+    with st.spinner("Looking for patterns", show_time=True):
+        found = findings(split, current().recipe.preparation.outlier_limit)
+    st.markdown(plain(" ".join(f"{finding.headline}." for finding in found[:3])))
+    _chart(split, found)
+    giveaway_warnings()
     for start in range(0, len(found), 2):
         for column, finding in zip(st.columns(2), found[start : start + 2], strict=False):
             with column.container(border=True, height="stretch", gap="xsmall"):
                 _card(finding)
-    giveaway_warnings()
 
 
 def giveaway_warnings() -> None:
@@ -49,23 +53,16 @@ def giveaway_warnings() -> None:
     for giveaway in giveaways(workspace.shown):
         known = set(giveaway.columns) & set(workspace.shown.columns("known"))
         advice = (
-            "Marked as known ahead, that gives the answer away. Make it past-only on the Data page."
+            "A column marked as known ahead would give the answer away. Make it past-only on the Data page."
             if known
-            else "That would give the answer away, so keep it past-only: models then see earlier values alone."
+            else "Keep such columns past-only, as they are now, or they would give the answer away."
         )
         st.warning(plain(f"{giveaway.message} {advice}"), icon=":material/warning:")
 
 
-def _found() -> tuple[Finding, ...]:
-    split, recipe = decomposition(), current().recipe
-    with st.spinner("Looking for patterns", show_time=True):
-        return findings(split.subject, recipe.exploration.decomposing, recipe.preparation.outlier_limit)
-
-
 @section
-def _chart() -> None:
-    split = decomposition()
-    draw, call = partial(findings_chart, split, _found()), "core.explore(data).findings"
+def _chart(split: Decomposition, found: tuple[Finding, ...]) -> None:
+    draw, call = partial(findings_chart, split, found), "core.explore(data).findings"
     ranged_chart(draw, split.subject.times, "series", GUIDE, call, data=lambda: split.table)
 
 

@@ -47,6 +47,8 @@ def stationarity_tab() -> None:
     with st.spinner("Testing", show_time=True):
         stages = [stage(series, (), settings.around)]
     _tests(stages[0].tests)
+    if series.periods:
+        st.caption("Neither test looks for a season, and this series has one. The bench takes that out too.")
     st.subheader("Bench", anchor=False)
     suggestion = st.container()
     _editor(settings.bench)

@@ -74,9 +74,7 @@ def _leftover(track: Track, smoother: Smoother, place: int) -> None:
         return
     periods = [period] if (period := season_of(track)) > 1 else []
     correlations = acf(left, lag_count(len(left), periods))
-    size = (
-        f"What is left has a standard deviation of {number(spread)}, which is {percent(spread / whole)} of the series'."
-    )
+    size = f"What is left has a standard deviation of {number(spread)}, {percent(spread / whole)} of the data's."
     st.markdown(plain(f"{size} {reading(correlations, periods)}"))
     first, second = st.columns(2)
     with first:

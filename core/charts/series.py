@@ -57,7 +57,7 @@ def findings_chart(split: Decomposition, found: Sequence[Finding], rows: slice =
             traces.append(dots(subject.times[marks], subject.values[marks], "Outlier", ACCENT, size=7))
         elif finding.topic == "shift":
             shapes += [rule(str(subject.times[step]), "Shift") for step in marks]
-    return figure(traces, subject.time_name, subject.name, 320, shapes=shapes, showlegend=True)
+    return figure(traces, subject.time_name, subject.name, 300, shapes=shapes, showlegend=True)
 
 
 def decomposition_chart(split: Decomposition, rows: slice = EVERYTHING) -> go.Figure:

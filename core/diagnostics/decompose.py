@@ -1,17 +1,22 @@
 """The decomposition that the user chose, in the data's units."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats
+from ..dataset import Dataset
+from ..errors import LagwiseError
+from ..recipe import Recipe
 from ..running.cache import cached
+from ..running.tasks import Tables, Task, Work
 from ..wording import listed, number
 from .decomposition import EXACT_UP_TO, FEW_CYCLES, LONG_PERIOD, Parts, classical_parts, stl_parts
 from .profiles import least_squares, running_mean
 from .settings import Decomposing
-from .subject import Subject
+from .subject import Subject, subject_of
 
 STRONG_SEASON = 0.64
 """The seasonal strength above which R's `forecast::nsdiffs` takes a seasonal difference."""
@@ -20,10 +25,33 @@ STRONG_SEASON = 0.64
 @dataclass(frozen=True)
 class Decomposition:
     subject: Subject
+    settings: Decomposing
     parts: Parts
     """Additive: of the logs, if the decomposition is multiplicative."""
-    multiplicative: bool
-    description: str
+
+    @property
+    def fingerprint(self) -> str:
+        return self.subject.fingerprint + self.settings.model_dump_json()
+
+    @property
+    def multiplicative(self) -> bool:
+        return _form(self.subject, self.settings)[0]
+
+    @property
+    def description(self) -> str:
+        """The method, and each way in which it departs from the textbook's."""
+        periods = tuple(self.parts.seasons)
+        if self.settings.method == "classical":
+            method, notes = "Classical decomposition", ["The trend is held level where the average can't reach."]
+        else:
+            method, notes = (
+                ("LOESS trend alone", "STL", "MSTL")[min(len(periods), 2)],
+                _stl_notes(self.subject, periods),
+            )
+            method = "Robust " * self.settings.robust + method
+        if rounded := [f"{period:g} as {round(period):,}" for period in periods if period != round(period)]:
+            notes.append(f"Periods are taken in whole steps: {listed(rounded)}.")
+        return " ".join([f"{method}, {'multiplicative' if self.multiplicative else 'additive'}.", *notes])
 
     def in_units(self, part: Floats) -> Floats:
         """A part as an amount, or as a factor if the decomposition is multiplicative."""
@@ -86,26 +114,45 @@ def swings(subject: Subject) -> Swings:
 @cached
 def decompose(subject: Subject, settings: Decomposing) -> Decomposition:
     """A multiplicative STL is the additive one of the logs. Values of zero or less make it additive."""
-    multiplicative = subject.positive and (settings.form == "multiplicative" if settings.form else swings(subject).grow)
-    periods = subject.periods[:1] if settings.method == "stl" else subject.periods
+    multiplicative, periods = _form(subject, settings)
     if settings.method == "classical":
-        parts = classical_parts(subject.values, periods, multiplicative)
-        method, notes = "Classical decomposition", ["The trend is held level over the first and last half cycle."]
-    else:
-        values = np.log(subject.values) if multiplicative else subject.values
-        parts = stl_parts(values, periods, settings.robust, settings.window)
-        method = ("Robust " if settings.robust else "") + ("A LOESS trend", "STL", "MSTL")[min(len(periods), 2)]
-        notes = _stl_notes(subject, periods)
-    if rounded := [f"{period:g} as {round(period):,}" for period in periods if period != round(period)]:
-        notes.append(f"Periods are taken in whole steps: {listed(rounded)}.")
-    form = "multiplicative" if multiplicative else "additive"
-    return Decomposition(subject, parts, multiplicative, " ".join([f"{method.replace('t A ', 't ')}, {form}.", *notes]))
+        return Decomposition(subject, settings, classical_parts(subject.values, periods, multiplicative))
+    values = np.log(subject.values) if multiplicative else subject.values
+    return Decomposition(subject, settings, stl_parts(values, periods, settings.robust, settings.window))
+
+
+def decomposition_work(data: Dataset, recipe: Recipe) -> Work[Decomposition]:
+    """`decompose` as a task, for a series so long that a page should be able to cancel it."""
+    subject, settings = subject_of(data, recipe), recipe.exploration.decomposing
+    needed = Recipe(periods=recipe.periods).set("preparation.fill", recipe.preparation.fill)
+
+    def gather(results: Sequence[Tables]) -> Decomposition:
+        if "error" in (parts := results[0]):
+            raise LagwiseError(f"The decomposition failed. {parts['error']}")
+        seasons = dict(zip(_form(subject, settings)[1], parts["seasons"], strict=True))
+        return Decomposition(subject, settings, Parts(parts["trend"], seasons, parts["remainder"]))
+
+    return Work([Task(decomposition_task, data, needed.set("exploration.decomposing", settings))], gather)
+
+
+def decomposition_task(data: Dataset, settings: str) -> Tables:
+    recipe = Recipe.parse(settings)
+    parts = decompose(subject_of(data, recipe), recipe.exploration.decomposing).parts
+    return {"trend": parts.trend, "seasons": list(parts.seasons.values()), "remainder": parts.remainder}
+
+
+def _form(subject: Subject, settings: Decomposing) -> tuple[bool, tuple[float, ...]]:
+    """Whether it is multiplicative, and the periods that it fits."""
+    multiplicative = subject.positive and (settings.form == "multiplicative" if settings.form else swings(subject).grow)
+    return multiplicative, subject.periods[:1] if settings.method == "stl" else subject.periods
 
 
 def _stl_notes(subject: Subject, periods: tuple[float, ...]) -> list[str]:
     notes = []
     if periods and len(subject) > EXACT_UP_TO:
-        notes.append("Fast setting for a long series: each smooth is computed at every tenth of its window.")
+        notes.append(
+            "Fast setting for a long series: fewer passes, and each smooth computed at every tenth of its window."
+        )
     for period in periods:
         if len(subject) < FEW_CYCLES * round(period):
             smoothed = ", and smoothed across neighbouring steps" if period > LONG_PERIOD else ""

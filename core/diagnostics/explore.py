@@ -62,5 +62,5 @@ def explore(
         adf=tests.adf,
         kpss=tests.kpss,
         verdict=f"{tests.verdict}. {tests.meaning}",
-        findings=findings(subject, settings.decomposing, recipe.preparation.outlier_limit),
+        findings=findings(split, recipe.preparation.outlier_limit),
     )

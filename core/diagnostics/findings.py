@@ -12,10 +12,9 @@ from ..running.cache import cached
 from ..timeline.timeline import DAY, YEAR
 from ..wording import counted, listed, number, percent
 from .correlation import acf
-from .decompose import STRONG_SEASON, Decomposition, decompose, swings
+from .decompose import STRONG_SEASON, Decomposition, swings
 from .places import by_place
 from .profiles import detrended
-from .settings import Decomposing
 from .shifts import Shift, find_shifts
 from .subject import Subject
 from .trend import foresight, trend_slope
@@ -48,13 +47,13 @@ class Finding:
 
 
 @cached
-def findings(subject: Subject, settings: Decomposing, outlier_limit: float) -> tuple[Finding, ...]:
+def findings(split: Decomposition, outlier_limit: float) -> tuple[Finding, ...]:
     """The findings, most important first."""
+    subject = split.subject
     if not subject.varies:
         return (Finding("nothing", "No pattern found", f"Every value is {number(subject.values[0])}.", 1),)
     if (known := int(np.sum(~subject.filled))) < FEWEST:
         return (Finding("nothing", "Too short to tell", f"{counted(known, 'value')} can't show a pattern.", 1),)
-    split = decompose(subject, settings)
     sparse = list(_intermittency(split))
     # In intermittent demand every sale would count as an outlier, and every busy spell as a shift.
     scores = np.zeros(len(subject)) if sparse else np.abs(find_outliers(subject.actual, subject.periods).scores)
@@ -145,10 +144,19 @@ def _shifts(split: Decomposition, shifts: list[Shift]) -> Iterator[Finding]:
         f"{'up' if shift.size > 0 else 'down'} {_amount(shift.size, split.multiplicative)} {subject.when(shift.at)}"
         for shift in shifts
     ]
-    enough = len(subject) - places[-1] >= max(24, 2 * min(subject.periods, default=0))
-    step = NextStep(f"Train from {subject.label(places[-1])}", "preparation.start", subject.times[places[-1]].date())
+    enough = len(subject) - places[-1] >= max(12, 2 * min(subject.periods, default=0))
+    start = subject.times[places[-1]]
+    day = subject.label(places[-1]) if subject.timeline.seconds >= DAY else f"{start.day} {start:%b %Y}"
+    step = NextStep(f"Train from {day}", "preparation.start", start.date())
     headline = "The level shifts" + (" once" if len(places) == 1 else f" {len(places)} times")
-    yield Finding("shift", headline, f"It steps {listed(moves)}.", 0.7, step if enough else None, tuple(places))
+    yield Finding(
+        "shift",
+        headline,
+        f"It steps {listed(moves)}.",
+        0.7,
+        step if enough and start.date() > subject.times[0].date() else None,
+        tuple(places),
+    )
 
 
 def _outliers(subject: Subject, scores: Floats, limit: float) -> Iterator[Finding]:

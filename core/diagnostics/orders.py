@@ -10,9 +10,8 @@ from ..models.classical.window import LONGEST_NATIVE_PERIOD
 from ..running.cache import cached
 from ..wording import listed
 from .correlation import Correlogram, acf, pacf
-from .decompose import STRONG_SEASON, decompose
+from .decompose import STRONG_SEASON, Decomposition
 from .periods import calendar_cycle
-from .settings import Decomposing
 from .stationarity import FEWEST, wanders
 from .subject import Subject
 
@@ -27,6 +26,7 @@ class Suggestion:
     values: Floats
     """The series whose correlations were read."""
     preparation: str
+    logged: bool
     reasons: tuple[str, ...]
 
     @property
@@ -38,11 +38,11 @@ class Suggestion:
 
 
 @cached
-def suggest_orders(subject: Subject) -> Suggestion | None:
+def suggest_orders(split: Decomposition) -> Suggestion | None:
     """Difference until the series is stationary, then see which of the ACF and PACF cuts off first."""
+    subject = split.subject
     if len(subject) < FEWEST or not subject.varies:
         return None
-    split = decompose(subject, Decomposing())
     parts, period, done = split.parts, 1, ["a log"] if split.multiplicative else []
     values, seasonal = parts.trend + parts.remainder, {}
     first = subject.periods[0] if subject.periods else 1
@@ -51,8 +51,8 @@ def suggest_orders(subject: Subject) -> Suggestion | None:
         # A cycle off the calendar drifts in phase, and is better left to the AR terms than differenced.
         strong = calendar_cycle(first, subject.timeline) and split.seasonal_strengths[first] > STRONG_SEASON
         seasonal = {"seasonal_p": 0, "seasonal_d": 1 if strong else 0}
-    if len(subject.periods) > (period > 1):
-        done.append("taking out the seasons that ARIMA leaves to Fourier terms")
+    if len(parts.seasons) > (period > 1):
+        done.append("adjusting for long seasons")
     if seasonal.get("seasonal_d"):
         values = values[period:] - values[:-period]
         done.append(f"a seasonal difference of {period}")
@@ -69,7 +69,9 @@ def suggest_orders(subject: Subject) -> Suggestion | None:
         seasonal |= {"seasonal_p": int(echo > 0), "seasonal_q": int(echo < 0)}
         if echo:
             reasons.append(f"The ACF is {echo:.2f} at lag {period}: a seasonal {'AR' if echo > 0 else 'MA'} term.")
-    return Suggestion({"p": p, "d": d, "q": q, **seasonal}, period, values, listed(done), tuple(reasons))
+    return Suggestion(
+        {"p": p, "d": d, "q": q, **seasonal}, period, values, listed(done), split.multiplicative, tuple(reasons)
+    )
 
 
 def _read(plain: Correlogram, partial: Correlogram) -> tuple[int, int, str]:

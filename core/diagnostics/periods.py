@@ -32,9 +32,9 @@ def find_periods(values: Floats, timeline: Timeline) -> tuple[float, ...]:
     # Two years of weeks are 104 values, a shade under twice 52.18.
     candidates = [period for period in timeline.cycles.values() if len(values) >= 2 * math.floor(period)]
     found: list[float] = []
-    for place, period in enumerate(candidates, 1):
-        # The shortest cycle, which matters most to a forecast, gets the largest share.
-        allowance = FALSE_ALARMS * 3.0**-place / sum(3.0**-k for k in range(1, len(candidates) + 1))
+    for period in candidates:
+        # The shortest cycle, which matters most to a forecast, gets four shares to each other's one.
+        allowance = FALSE_ALARMS * (4 if period == candidates[0] else 1) / (len(candidates) + 3)
         if _season_p_value(rest, period, candidates) < allowance:
             found.append(period)
             rest = without_season(rest, period)

@@ -1,6 +1,7 @@
 """LOESS, as R computes it: local fits at the corners of a k-d tree, joined by cubics (Cleveland and Grosse, 1991)."""
 
 import math
+from collections import deque
 from typing import ClassVar, Literal, Self
 
 import numpy as np
@@ -64,17 +65,17 @@ class Loess(Smoother):
         return min(count, max(math.floor(count * self.span + 1e-5), self.degree + 3))
 
     def _corners(self, x: Floats) -> Floats:
-        """Halve the data until each cell holds a fifth of a neighbourhood."""
+        """Halve the data, level by level, until each cell holds a fifth of a neighbourhood or R's limit is met."""
         most = max(1, math.floor(len(x) * self.span * CELL))
-        margin = 0.005 * max(x[-1] - x[0], 1e-10)
-        cuts = [np.array([x[0] - margin, x[-1] + margin])]
-        first, last = np.array([0]), np.array([len(x) - 1])
-        while (full := last - first + 1 > most).any():
-            first, last = first[full], last[full]
-            middle = (first + last) // 2
-            cuts.append((x[middle] + x[middle + 1]) / 2)
-            first, last = np.concatenate([first, middle + 1]), np.concatenate([middle, last])
-        return np.unique(np.concatenate(cuts))
+        margin, allowed = 0.005 * max(x[-1] - x[0], 1e-10), (max(200, len(x)) - 1) // 2
+        corners = [x[0] - margin, x[-1] + margin]
+        cells = deque([(0, len(x) - 1, *corners)])
+        while cells and len(corners) - 2 < allowed:
+            first, last, low, high = cells.popleft()
+            if last - first >= most and low < (cut := x[middle := _halfway(x, first, last)]) < high:
+                corners.append(cut)
+                cells += [(first, middle, low, cut), (middle + 1, last, cut, high)]
+        return np.sort(corners)
 
     def _fits(self, corners: Floats, x: Floats, y: Floats, trust: Floats) -> Floats:
         """For each corner: the fitted value, its slope, and the value's variance for noise of variance 1."""
@@ -97,6 +98,17 @@ class Loess(Smoother):
             slopes = fitted[:, 1] / reach if self.degree else np.zeros(len(rows))
             fits[at : at + batch] = np.column_stack([fitted[:, 0], slopes, (kernels[:, 0] ** 2).sum(axis=1)])
         return fits
+
+
+def _halfway(x: Floats, first: int, last: int) -> int:
+    """The middle of a cell, moved to the nearer end of a run of equal times if that is inside the cell."""
+    middle = (first + last) // 2
+    if x[middle] != x[middle + 1]:
+        return middle
+    below, above = (int(x.searchsorted(x[middle], side)) - 1 for side in ("left", "right"))
+    if above - middle <= middle - below:
+        return above if above < last and above - middle - 1 <= middle - first else middle
+    return below if below >= first and 2 * middle - below < last else middle
 
 
 def _joined(corners: Floats, fits: Floats, x: Floats) -> Floats:

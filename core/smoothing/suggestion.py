@@ -74,10 +74,12 @@ def _folds(length: int, gap: int, two_sided: bool) -> list[tuple[Mask, Mask]]:
 def _error(
     smoother: Smoother, x: Floats, values: Floats, leak: Floats | float, period: int, folds: list[tuple[Mask, Mask]]
 ) -> float:
-    """The mean absolute error over the scored values; infinite if the smoother often can't reach them."""
+    """The mean squared error over the scored values, wild ones capped; infinite if the smoother often can't reach them."""
     misses = []
     for hidden, scored in folds:
         smooth = smoother.apply(x, np.where(hidden, np.nan, values), period)
         misses.append(np.abs(smooth + leak - values)[scored & ~np.isnan(values)])
     pooled = np.concatenate(misses)
-    return float(np.nanmean(pooled)) if len(pooled) and np.isnan(pooled).mean() < 0.05 else math.inf
+    if not len(pooled) or np.isnan(pooled).mean() >= 0.05:
+        return math.inf
+    return float(np.nanmean(np.minimum(pooled, 6 * np.nanmean(pooled)) ** 2))
