@@ -39,6 +39,17 @@ def column_roles(examined: Examined) -> None:
         placeholder="None: the file holds one series",
         help=Reading.model_fields["keys"].description,
     )
+    if found.stack or len(examined.measures) > 1:
+        about = Reading.model_fields["stack"]
+        fresh = {"target": None, "keys": None, "roles": {}}
+        bound(
+            st.toggle,
+            str(about.title),
+            found.stack,
+            lambda on: overrule({"stack": on} | fresh),
+            key="stack",
+            help=about.description,
+        )
     roles = {name: role for name, role in found.roles.items() if role == "ignore"} | data.about.roles
     if not roles:
         st.caption(plain(f"The file has no other columns that could help to forecast {data.target}."))

@@ -1,7 +1,6 @@
 """From typed rows to a `Dataset`: series, target, timeline, roles and future rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,81 +12,18 @@ from ..timeline.clock import Offsets
 from ..timeline.infer import period_timeline
 from ..wording import counted, listed
 from .attach import join
-from .keys import choose_merge, codes_of, combined, find_keys, name_series
+from .choosing import Choice, time_codes
+from .keys import choose_merge, codes_of, combined, count_distinct, name_series
 from .questions import Question, quoted
 from .records import SKIP, Records
 from .settings import Reading
-from .table import distinct, matching
-from .targets import choose_target, is_row_number
-from .words import words_of
+from .table import distinct
+from .targets import is_row_number
+from .words import IDENTIFIER, says, words_of
 
 ROWS = "Rows"
 """The target's name when rows are counted."""
 _MOST_STRAYS = 20
-
-
-@dataclass(frozen=True)
-class Choice:
-    """The columns that say what is forecast. With no target, the rows are counted."""
-
-    target: str | None
-    keys: list[str]
-    note: str = ""
-
-
-def narrowed(records: Records, wanted: str | None) -> Records:
-    """In a table with its times across, the target may name a row."""
-    if records.spread and wanted and words_of(wanted) not in map(words_of, records.columns):
-        for _, column in records.columns.select_dtypes("category").items():
-            labels = [label for label in column.cat.categories if words_of(label) == words_of(wanted)]
-            if labels:
-                kept = records.keeping(column.isin(labels).to_numpy())
-                return replace(kept, columns=kept.columns.rename(columns={records.spread: wanted}), spread=wanted)
-    return records
-
-
-def choose(records: Records, reading: Reading) -> Choice:
-    columns, names = records.columns, list(records.columns)
-    target = None if reading.count_rows else _named_target(records, reading.target)
-    if reading.keys is None:
-        spread = records.spread is not None
-        keys = [] if reading.count_rows else find_keys(columns, _time_codes(records), target or records.spread, spread)
-    else:
-        keys = list(dict.fromkeys(key for name in reading.keys if (key := matching(name, names, "column")) != target))
-    if target or reading.count_rows:
-        return Choice(target, keys)
-    if records.spread in records.numeric:
-        return Choice(records.spread, keys)
-    if chosen := choose_target(columns[[name for name in records.numeric if name not in keys]]):
-        return Choice(chosen[0], keys, chosen[1])
-    besides = f"; the other columns are {listed(map(quoted, names))}" if names else ""
-    answers = {f"Forecast {name}": {"target": name} for name in records.numeric[:3]}
-    raise Question(
-        f"No column holds numbers to forecast{besides}. Add a numeric column, or count the rows in each step.",
-        answers | {"Count the rows": {"count_rows": True}},
-    )
-
-
-def _named_target(records: Records, wanted: str | None) -> str | None:
-    if wanted is None:
-        return None
-    if wanted in records.found["time"]:
-        raise LagwiseError(f"{quoted(wanted)} is the time. Choose another column as the target.")
-    name = matching(wanted, list(records.columns), "column of values")
-    if name not in records.numeric:
-        choices = f"Choose {listed(map(quoted, records.numeric), last='or')}" if records.numeric else "Count the rows"
-        raise LagwiseError(
-            f"{quoted(name)} holds text, such as {quoted(records.columns[name].dropna().iloc[0])}. {choices}."
-        )
-    return name
-
-
-def _time_codes(records: Records) -> np.ndarray:
-    """Each row's place among the distinct instants."""
-    ticks = records.stamps["clock"].to_numpy().view("i8")
-    if "offset" in records.stamps:
-        ticks = ticks - records.stamps["offset"].to_numpy().astype("i8") * 10**6
-    return np.arange(len(ticks)) if (np.diff(ticks) > 0).all() else np.asarray(pd.factorize(ticks, sort=True)[0])
 
 
 def assemble(records: Records, choice: Choice, reading: Reading, joined: Sequence[tuple[str, Records]] = ()) -> Dataset:
@@ -138,13 +74,11 @@ def _assemble(
     frame = pd.DataFrame({"series": series, "time": times, "value": values, **others}, copy=False)
     dated = times if present.all() else times[present]
     timeline, irregular = infer_timeline(dated, offsets), is_irregular(dated, offsets)
-    slots = combined([_time_codes(records), series.codes.astype(int) + 1][: 1 + (len(keys) > 0)])
-    if not present.all():
-        slots = pd.factorize(slots[present])[0]
-    repeats = len(slots) - int(slots.max()) - 1
+    places = [series.codes[present].astype(int), time_codes(records)[present]]
+    repeats = len(dated) - count_distinct(places)
     merge = reading.merge or ("sum" if choice.target is None else "mean")
     if reading.merge is None and choice.target and (repeats or irregular):
-        merge = choose_merge(target, columns[present], slots, None if irregular else timeline.seconds)
+        merge = choose_merge(target, columns[present], combined(places), None if irregular else timeline.seconds)
     if merge == "sum" and (irregular or (repeats and timeline.name in ("day", "second", "minute"))):
         timeline, irregular = gathering_timeline(dated, offsets), True
     if reading.step:
@@ -183,7 +117,7 @@ def _series(records: Records, choice: Choice, present: np.ndarray) -> tuple[pd.C
     parts = [codes_of(records.columns[key]) for key in choice.keys]
     if records.spread:
         # Two rows of a wide table are two series, even if their labels are the same.
-        slots = combined([_time_codes(records), *parts])
+        slots = combined([time_codes(records), *parts])
         repeat = pd.Series(slots).groupby(slots).cumcount().to_numpy()
         parts += [repeat] if repeat.any() and len(records.found["time"]) == 1 else []
     if not parts:
@@ -201,7 +135,7 @@ def _series(records: Records, choice: Choice, present: np.ndarray) -> tuple[pd.C
 
 
 def _others(records: Records, choice: Choice, reading: Reading) -> dict[str, pd.Series]:
-    """The columns that may help a forecast: not the row number, nor a label that never changes."""
+    """The columns that may help a forecast: no row number or receipt code, nor a label that never changes."""
     kept = {}
     for name, column in records.columns.items():
         if name == choice.target or name in choice.keys:
@@ -210,7 +144,8 @@ def _others(records: Records, choice: Choice, reading: Reading) -> dict[str, pd.
             useful = column.notna().any() and not is_row_number(name, column.to_numpy())
         else:
             useful = np.ptp(column.cat.codes.to_numpy()) > 0
-        if useful or name in reading.roles:
+        receipt = says(IDENTIFIER, name) and column.nunique() > max(50, len(column) / 2)
+        if (useful and not (receipt and column.dtype.kind != "f")) or name in reading.roles:
             kept[name] = column
     return dict(zip(distinct(kept, OWN_COLUMNS), kept.values(), strict=True))
 

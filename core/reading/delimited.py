@@ -17,7 +17,7 @@ from .limits import check_shape
 from .table import Grid, Row, tidied
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
-_GAPS = (re.compile(r"\S+(?: \S+)*"), re.compile(r"\S+"))
+_GAPS = (re.compile(r"\S+(?: \S+)*"), re.compile(r'"[^"]*"|\S+'))
 _SAMPLE = 60
 
 
@@ -38,6 +38,7 @@ def _sample(text: str) -> list[str]:
     else:
         starts = range(0, len(text), len(text) // 4)
         lines = [line for at in starts for line in text[at : at + 50_000].splitlines()[1:-1]] or [text[:50_000]]
+    lines = lines[:: len(lines) // (10 * _SAMPLE) + 1]
     lines = [line for line in lines if re.search(r"\d", line) and not line.startswith("#")] or lines
     return [line[:50_000] for line in lines[:: len(lines) // _SAMPLE + 1]]
 
@@ -51,7 +52,7 @@ def _cells(line: str, mark: str) -> list[str]:
 
 def _fit(rows: list[list[str]]) -> tuple[float, float]:
     """How many cells of a row are numbers or times, and what share of the row they are, on average."""
-    typed = [sum(kind_of(cell.strip()) >= Kind.NUMBER for cell in row[:40]) for row in rows]
+    typed = [sum(kind_of(cell.strip(' "')) >= Kind.NUMBER for cell in row[:40]) for row in rows]
     shares = [count / max(1, min(40, len(row))) for count, row in zip(typed, rows, strict=True)]
     return float(np.mean(typed)), float(np.mean(shares))
 
@@ -151,7 +152,7 @@ def _aligned(lines: list[str], sample: list[str]) -> list[Row]:
             return _placed(line, gap, edges) if lined_up and len(cells) < width else gap.findall(line)
         return _placed(bare, _GAPS[1], edges) if lined_up and "  " in bare.strip() else _short(line, cells, width)
 
-    return [split(line) for line in lines]
+    return [[cell and cell.strip(' "') for cell in split(line)] for line in lines]
 
 
 def _short(line: str, words: list[str], width: int) -> Row:
@@ -160,7 +161,8 @@ def _short(line: str, words: list[str], width: int) -> Row:
 
 
 def _is_data(cells: list[str]) -> bool:
-    return 2 * sum(kind_of(cell) >= Kind.MISSING for cell in cells[:12]) >= min(12, len(cells)) > 0
+    kinds = [kind_of(cell.strip('"')) for cell in cells[:12]]
+    return 2 * sum(kind >= Kind.MISSING for kind in kinds) >= len(kinds) and max(kinds, default=0) >= Kind.NUMBER
 
 
 def _placed(line: str, gap: re.Pattern[str], edges: np.ndarray) -> Row:

@@ -72,8 +72,10 @@ def _block(rows: list[Row], places: np.ndarray, filled: list[int]) -> list[int]:
     if not spanning:
         return []
     top = spanning[-1]
-    while top and places[top - 1] >= places[top] - (1 if counts[top - 1] < enough else 2):
-        if not any(rows[top - 1][at] for at in filled[1:]) and not says(METADATA, rows[top - 1][0] or ""):
+    while top:
+        keyed = says(METADATA, rows[top - 1][0] or "")
+        reach = 1 if counts[top - 1] < enough else 3 if keyed and len(filled) > 2 else 2
+        if places[top] - places[top - 1] > reach or not (keyed or any(rows[top - 1][at] for at in filled[1:])):
             break
         top -= 1
     return list(range(top, len(rows)))

@@ -17,6 +17,8 @@ _STRAY_REPEATS = 0.01
 
 def codes_of(column: pd.Series) -> np.ndarray:
     """A number for each distinct cell, from 0 in the order met. Empty cells are one more kind."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.cat.codes
     return np.asarray(pd.factorize(column, use_na_sentinel=False)[0])
 
 
@@ -25,6 +27,12 @@ def combined(codes: Sequence[np.ndarray]) -> np.ndarray:
     for more in codes[1:]:
         result = pd.factorize(result * (more.max() + 1) + more)[0]
     return result
+
+
+def count_distinct(codes: Sequence[np.ndarray]) -> int:
+    """How many combinations of the codes occur. Sorting is quicker than hashing when nearly all differ."""
+    packed = combined(codes[:-1]) * (codes[-1].max() + 1) + codes[-1] if len(codes) > 1 else codes[0]
+    return int(np.count_nonzero(np.diff(np.sort(packed)))) + 1
 
 
 def find_keys(columns: pd.DataFrame, times: np.ndarray, target: str | None, spread: bool) -> list[str]:
@@ -39,7 +47,7 @@ def find_keys(columns: pd.DataFrame, times: np.ndarray, target: str | None, spre
     codes = {name: code for name, code in codes.items() if code.max() > 0 and (spread or _recurs(code, times))}
 
     def count(names: Sequence[str]) -> int:
-        return int(combined([codes_of(pd.Series(times)), *(codes[name] for name in names)]).max()) + 1
+        return count_distinct([*(codes[name] for name in names), times])
 
     keys: list[str] = []
     reached = dates
@@ -56,7 +64,7 @@ def find_keys(columns: pd.DataFrame, times: np.ndarray, target: str | None, spre
 
 
 def _distinct_rows(columns: pd.DataFrame, times: np.ndarray) -> int:
-    return int(combined([times, *(codes_of(column) for _, column in columns.items())]).max()) + 1
+    return count_distinct([times, *(codes_of(column) for _, column in columns.items())])
 
 
 def _candidates(columns: pd.DataFrame, dates: int) -> list[str]:
@@ -78,14 +86,17 @@ def _candidates(columns: pd.DataFrame, dates: int) -> list[str]:
 
 def _recurs(codes: np.ndarray, times: np.ndarray) -> bool:
     """Whether each value is there on most dates from its first to its last, and lasts."""
-    seen = pd.DataFrame({"code": codes, "time": times}).drop_duplicates().groupby("code")["time"]
-    counts, spans = seen.size(), seen.max() - seen.min() + 1
-    return bool(counts.sum() > 0.5 * spans.sum() and counts.mean() >= min(3, 0.75 * (times.max() + 1)))
+    dates = times.max() + 1
+    pairs = np.sort(codes * dates + times)
+    firsts = np.flatnonzero(np.diff(pairs // dates, prepend=-1))
+    spans = pairs[np.append(firsts[1:], len(pairs)) - 1] - pairs[firsts] + 1
+    seen = np.count_nonzero(np.diff(pairs)) + 1
+    return bool(seen > 0.5 * spans.sum() and seen / len(firsts) >= min(3, 0.75 * dates))
 
 
 def name_series(columns: pd.DataFrame, keys: list[str], codes: np.ndarray) -> pd.DataFrame:
     """The keys as text, one row for each series in the order of `codes`, indexed by the series' names."""
-    first = columns[keys].iloc[np.unique(codes, return_index=True)[1]]
+    first = columns[keys].iloc[np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))]
     table = pd.DataFrame({key: [_label(cell) for cell in first[key]] for key in keys}, index=range(len(first)))
     names = [" / ".join(filter(None, cells)) or "(blank)" for cells in table.to_numpy().tolist()] or ["Row"] * len(
         first

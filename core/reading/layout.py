@@ -11,7 +11,8 @@ from ..errors import LagwiseError
 from ..wording import counted
 from .headers import column_names, heads_periods
 from .kinds import Kind, kind_of
-from .table import Grid, Row, Table, is_filled
+from .table import Cells, Grid, Row, Table, is_filled
+from .words import IDENTIFIER, says
 
 _HEAD = 400
 _WIDEST = 60
@@ -47,9 +48,10 @@ class _Profile:
         wrong = kinds.count(Kind.TEXT) + kinds.count(Kind.TIME)
         if _is_comment(row) or (Kind.TIME in kinds and wrong > len(kinds) / 2):
             return False
-        if any(kind_of(row[at]) >= Kind.YEAR for at in self.times):
-            return True
-        return not self.times and len(kinds) - kinds.count(Kind.EMPTY) > 2 * wrong and not _is_rule(row)
+        if self.times:
+            dated = [kind_of(row[at]) for at in self.times]
+            return max(dated) >= Kind.YEAR and (dated[0] != Kind.TEXT or (len(dated) > 1 and Kind.NUMBER in kinds))
+        return len(kinds) - kinds.count(Kind.EMPTY) > 2 * wrong and not _is_rule(row)
 
     def heads(self, row: Row) -> bool:
         """Whether a row has words where the table has times and numbers."""
@@ -167,10 +169,36 @@ def find_table(grid: Grid, header_row: int | None = None) -> Table:
     filled = [at for at, column in enumerate(columns) if column.null_count < len(column)]
     rules = [place for place, row in enumerate(header) if not _is_rule(row)]
     names, main = column_names([header[place] for place in rules], above[rules], filled, len(columns))
+    if main is not None:
+        names = _realigned(names, columns, filled, keep + skipped + 1, grid.found.get("separator") == "comma")
     found = {"header_row": 0 if main is None else main + skipped + 1}
     if start + skipped > 1:
         notes.insert(0, f"The data starts at row {start + skipped + 1:,}, below titles or headings.")
     named = {
         names[at]: columns[at] for at in range(len(columns)) if at in filled or not names[at].startswith("Column ")
     }
-    return Table(named, keep + skipped + 1, grid.found | found, tuple(notes))
+    aliases = (
+        {row[at]: names[at] for row in header[-15:] for at in filled if row[at] and row.count(row[at]) == 1}
+        if len(header) > 1
+        else {}
+    )
+    return Table(named, keep + skipped + 1, grid.found | found, tuple(notes), aliases=aliases)
+
+
+def _realigned(names: list[str], columns: list[Cells], filled: list[int], rows: np.ndarray, commas: bool) -> list[str]:
+    """The names, when the rows have one cell more than the header: a row number, or half of a split number."""
+    blank = [at for at in filled if names[at].startswith("Column ")]
+    if len(blank) != 1 or blank[0] == 0:
+        return names
+    extra = blank[0]
+    if columns[0][:3].to_pylist() in (["0", "1", "2"], ["1", "2", "3"]) and not says(IDENTIFIER, names[0]):
+        return ["Column 1", *names[:extra], *names[extra + 1 :]]
+    if commas and extra == filled[-1]:
+        places = np.flatnonzero(is_filled(columns[extra]))[:50]
+        pairs = [f"{columns[extra - 1][at]},{columns[extra][at]}" for at in places]
+        if all(re.fullmatch(r"[-$€£]?\d+,(\d{1,3}|\d{3}\.\d+)", pair) for pair in pairs):
+            raise LagwiseError(
+                f"Row {rows[places[0]]:,} has more cells than the header, as if {pairs[0]} were one number. "
+                "Put such numbers in quotes, or give the last column a name."
+            )
+    return names

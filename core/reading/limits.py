@@ -32,9 +32,9 @@ def check_shape(rows: int, columns: int = 1) -> None:
 
 
 def check_depth(text: bytes) -> None:
-    """Refuse JSON that nests too deep, without parsing it."""
+    """Refuse JSON that nests too deep or has too many records, without parsing it."""
     marks = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
-    depth, in_string = 0, False
+    depth, in_string, on_level = 0, False, np.zeros(MAX_DEPTH + 1, int)
     for start in range(0, len(marks), _CHUNK):
         chunk = np.frombuffer(marks[start : start + _CHUNK], np.uint8)
         quoted = np.logical_xor.accumulate(chunk == ord('"')) ^ in_string
@@ -42,4 +42,7 @@ def check_depth(text: bytes) -> None:
         depths = depth + np.cumsum((opens.astype(np.int8) - closes) * ~quoted, dtype=np.int32)
         if depths.max() > MAX_DEPTH:
             raise LagwiseError(f"The JSON nests deeper than the limit of {MAX_DEPTH}. Save it as a list of records.")
+        # The lists and records on one level are the rows, if that level holds the table.
+        on_level += np.bincount(depths[opens & ~quoted].clip(0), minlength=MAX_DEPTH + 1)
+        check_shape(int(on_level.max()))
         depth, in_string = int(depths[-1]), bool(quoted[-1])

@@ -64,7 +64,10 @@ def holds_numbers(cells: Cells) -> bool:
     """Whether a column is numbers, give or take missing-value codes and a few slips."""
     if is_numeric(cells):
         return True
-    given = [cell for cell in sample_of(cells) if not is_missing(cell)]
+    sample = sample_of(cells)
+    if sample and not re.search(r"[^\d.\n]|\.\d*\.|(^|\n)\.", "\n".join(sample)):
+        return True
+    given = [cell for cell in sample if not is_missing(cell)]
     if not given:
         given = [cell for cell in sample_of(pc.unique(cells)) if not is_missing(cell)]
     return bool(given) and sum(is_number(cell) or cell.lower() in _SWITCHES for cell in given) >= 0.66 * len(given)
@@ -82,7 +85,7 @@ def parse_numbers(cells: Cells, mark: Mark | None = None, usual: Mark | None = N
     if is_numeric(cells):
         return Numbers(_floats(cells))
     sample = sample_of(cells)
-    shown = mark or mark_shown(sample)
+    shown = mark or mark_shown(sample[:20]) or mark_shown(sample)
     if shown == "point" or (shown is None and not any("." in cell for cell in sample)):
         try:
             values = _floats(cells)

@@ -13,8 +13,9 @@ from ..errors import LagwiseError
 from ..recipe import Recipe
 from ..running.cache import cached
 from ..source import Source
-from .assemble import assemble, choose, narrowed
+from .assemble import assemble
 from .attach import aligned, append
+from .choosing import choose, narrowed, stacked
 from .containers import Sheets, sheets_in
 from .layout import find_table
 from .limits import check_size
@@ -110,12 +111,15 @@ def examine(sources: tuple[Source, ...], reading: Reading) -> Examined:
 
 
 def _examine(records: Records, further: tuple[Source, ...], reading: Reading) -> Examined:
-    records = narrowed(records, reading.target)
+    records = narrowed(stacked(records) if reading.stack else records, reading.target)
     choice = choose(records, reading)
     joined, hows = [], []
     attachments = reading.attachments(len(further))
     for place, source in enumerate(further):
-        more = aligned(_further(source, attachments, place, records), list(records.columns))
+        more = _further(source, attachments, place, records)
+        more = aligned(
+            stacked(more) if reading.stack and attachments[place].how != "join" else more, list(records.columns)
+        )
         hows.append(attachments[place].how or ("append" if choice.target in more.columns else "join"))
         if hows[-1] == "append":
             records = append(records, more, source.name, choice.target, choice.keys)
@@ -162,12 +166,7 @@ def _records(source: Source, reading: Reading) -> Records:
             table = _table(sheets[name](), reading)
             size = len(table) * len(table.columns)
             records = to_records(table, reading)
-            numbers = (
-                int(records.columns[records.numeric].count().sum()) * (records.stamps["clock"].nunique() > 1)
-                if len(sheets) > 1
-                else 0
-            )
-            options.append((numbers * (1e9 if reading.target in records.columns else 1), name, records))
+            options.append((_merit(records, reading.target) if len(sheets) > 1 else 0, name, records))
         except LagwiseError as error:
             # A sheet that raises a question may well be the one with the data.
             asks = isinstance(error, Question) and bool(error.answers)
@@ -179,6 +178,11 @@ def _records(source: Source, reading: Reading) -> Records:
         return best
     note = f"The data is from {quoted(name)}, one of {len(sheets)} sheets or files."
     return replace(best, found=best.found | {"sheet": name}, notes=(note, *best.notes))
+
+
+def _merit(records: Records, target: str | None) -> float:
+    numbers = int(records.columns[records.numeric].count().sum()) * (records.stamps["clock"].nunique() > 1)
+    return float(numbers * (1e9 if target in records.columns else 1))
 
 
 @cached

@@ -1,6 +1,7 @@
 """One file as typed rows, each with a time."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -37,6 +38,7 @@ class Records:
     """Notes on single columns."""
     doubts: dict[str, Question] = field(default_factory=dict)
     """What must be asked if a column is the target."""
+    aliases: Mapping[Any, str] = field(default_factory=dict)
 
     @property
     def numeric(self) -> list[str]:
@@ -69,7 +71,16 @@ def to_records(table: Table, reading: Reading) -> Records:
     )
     name = " + ".join(timing.columns) if len(timing.columns) < 3 and not table.spread else "Time"
     name = "Time" if not name or name.startswith("Column ") or name == "Title" else name
-    records = Records(stamps, pd.DataFrame(index=stamps.index), name, times.zone, table.spread, found, tuple(notes))
+    records = Records(
+        stamps,
+        pd.DataFrame(index=stamps.index),
+        name,
+        times.zone,
+        table.spread,
+        found,
+        tuple(notes),
+        aliases=table.aliases,
+    )
     return _typed(records, cells, reading)
 
 
@@ -169,10 +180,10 @@ def _is_label(name: str, cells: Cells) -> bool:
     """Codes such as 007, 12B or `5 years` look like numbers, but name things."""
     if is_numeric(cells):
         return False
-    sample = sample_of(cells)
+    sample = sample_of(cells, 60)
     padded = any(re.fullmatch(r"0\d+", cell) for cell in sample) and all(cell.isdigit() for cell in sample)
     lettered = sum(bool(re.fullmatch(r"\d+ ?[^\W\d].*|\d+\+", cell)) for cell in sample) > len(sample) / 2
-    few = len(set(sample)) <= len(sample) / 5
+    few = len(set(sample)) <= len(sample) / 3
     return (padded or lettered) and (few or says(IDENTIFIER, name))
 
 

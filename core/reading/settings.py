@@ -31,6 +31,9 @@ class Reading(Spec):
     keys: tuple[str, ...] | None = Field(
         default=None, title="Series keys", description="The columns that tell the series apart."
     )
+    stack: bool = Field(
+        default=False, title="Each column is a series", description="Read side-by-side columns as one panel."
+    )
     merge: Literal["sum", "mean"] | None = Field(
         default=None, title="Rows in one step", description="Add them up (transactions) or average them (readings)."
     )

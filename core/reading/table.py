@@ -1,6 +1,6 @@
 """Cells, before and after their header is known."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -19,6 +19,7 @@ Cells = Any
 """An Arrow array: trimmed text with nulls for empty cells, or values that the file itself has typed."""
 Row = Sequence[str | None]
 
+_GOLDEN = (5**0.5 - 1) / 2
 _SPACES = " \t\r\n\x00\xa0\u2009\u202f\u200b\ufeff\u3000"
 
 
@@ -56,6 +57,8 @@ class Table:
     notes: tuple[str, ...] = ()
     spread: str | None = None
     """The column that holds the values of a table that had its times across the columns."""
+    aliases: Mapping[Any, str] = field(default_factory=dict)
+    """The cells of the other header rows, such as a series' code, and the column that each stands over."""
 
     @classmethod
     def of_arrow(cls, table: Any) -> "Table":
@@ -154,5 +157,5 @@ def sample_of(cells: Cells, size: int = 200) -> list[str]:
     cells = cells.drop_null()
     if len(cells) > size:
         # Even spacing could land on the same place in every cycle.
-        cells = cells.take(np.sort(np.random.default_rng(0).integers(0, len(cells), size)))
+        cells = cells.take(np.sort(np.arange(size) * _GOLDEN % 1 * len(cells)).astype(int))
     return list(cells.cast(pa.string()).to_pylist())

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from .dates import GRAINS
 from .numeric_times import from_parts, from_weeks
@@ -20,6 +21,8 @@ _SPELLED = {
     "week": r"(?:w|wk|week|kw) ?(\d\d?)",
     "hour": r"(?:he|h|hour) ?(\d\d?)",
 }
+_INITIALS = "djfmamjjasondj"
+"""A season such as DJF is dated by its middle month."""
 _PERIOD_MINUTES = ((25, 60), (50, 30), (100, 15))
 
 
@@ -35,6 +38,8 @@ def part_number(cell: str, part: str) -> float:
     text = folded(cell).strip(". *")
     if part == "month" and text in MONTHS:
         return MONTHS[text]
+    if part == "month" and len(text) == 3 and text in _INITIALS:
+        return _INITIALS.index(text) + 1
     if part == "hour" and (span := re.fullmatch(r"([0-9]{1,2})h? ?(?:-|to) ?([0-9]{1,2})h?", text)):
         return float(span[1]) if (int(span[2]) - int(span[1])) % 24 == 1 else np.nan
     found = re.fullmatch(_SPELLED.get(part, "(?!)"), text)
@@ -62,14 +67,22 @@ def find_parts(table: Table, names: list[str], after_year: str | None, trusted: 
         if pa.types.is_timestamp(cells.type):
             continue
         sample = sample_of(cells, 30)
+        if (
+            says(TIME, name)
+            and all(re.fullmatch(r"[0-2]?\d(\.[0-5]\d){1,2}", cell) for cell in sample)
+            and not is_numeric(cells)
+        ):
+            cells = pc.replace_substring(cells, ".", ":")
+            sample = sample_of(cells, 30)
         if _holds_clocks(sample) and (trusted or not says(SIDE_TIME, name) or says(TIME, name)):
             codes, texts = encoded(cells)
             parts.setdefault("clock", Part(name, np.append(split_clock(texts)[1], np.nan)[codes]))
             continue
-        spelled = next(
-            (p for p in ("month", "quarter", "week", "hour") if _mostly([part_number(c, p) for c in sample])), None
+        part = (
+            _spelled_part(sample)
+            or part_named(name)
+            or ("hour" if says(TIME, name) and name.lower() == "time" else None)
         )
-        part = spelled or part_named(name) or ("hour" if says(TIME, name) and name.lower() == "time" else None)
         guessed = part is None and (trusted or name.startswith("Column ")) and name in unnamed
         part = unnamed[name] if guessed else part
         if part in _RANGES and part not in parts:
@@ -82,6 +95,12 @@ def find_parts(table: Table, names: list[str], after_year: str | None, trusted: 
         if guessed:
             unnamed = {}
     return parts
+
+
+def _spelled_part(sample: list[str]) -> str | None:
+    if all(cell.replace(".", "").isdigit() for cell in sample):
+        return None
+    return next((part for part in _SPELLED if _mostly([part_number(cell, part) for cell in sample])), None)
 
 
 def _mostly(values: list[float]) -> bool:

@@ -198,7 +198,7 @@ def _most_regular(days: dict[str, np.ndarray], texts: list[str]) -> list[str]:
     """The best style, then any that gives other dates and that the spacing cannot rule out."""
     if len(days) == 1:
         return list(days)
-    if "day_first" in days and any(re.fullmatch(r"\d+\. ?\d+\. ?\d+\.?", text) for text in texts[:5]):
+    if "day_first" in days and any(re.match(r"\d+\. ?\d+\. ?\d+", text) for text in texts[:5]):
         # No country writes the month first with points.
         days = {style: read for style, read in days.items() if style != "month_first"}
     fits = {style: evenness(read) for style, read in days.items()}

@@ -68,11 +68,12 @@ TOTAL = _pattern(
 )
 METADATA = _pattern(
     r"units?|preunit|einheit|unite|unidad|source|notes?|type|frequency|ticker|id|cdid|release|updated|generated|"
-    r"created|exported|author|series|description|scale"
+    r"created|exported|author|series|description|scale|publication|multiplier|currency|identifier"
 )
 IDENTIFIER = _pattern(
     r"id|ids|code|key|index|idx|row|rownames|instant|unnamed|uid|fips|zip|postcode|sku|ean|iso\d|stn|wban|"
-    r"(?<!^)(no|nr|number|num)$|^(no|nr)$|invoice\w*|receipt|ticket|stations? ?id"
+    r"(no|nr)$|^record$|invoice\w*|receipt|"
+    r"(order|station|store|customer|account|serial|item|product|line|transaction|ticket|card|site|meter) num\w*"
 )
 KEY = _pattern(r"store|shop|item|product|dept|department|station|site|region|branch|sensor|meter|zone|series|group")
 COORDINATE = _pattern(r"lat|latitude|lon|long|lng|longitude|elevation|altitude|easting|northing")
@@ -104,6 +105,8 @@ SIDE_MEASURE = _pattern(r"adj|adjusted|forecast\w*|prevision|prognose|budget|pla
 @lru_cache(maxsize=4096)
 def folded(text: str) -> str:
     """Text in lower case, without accents or full-width forms."""
+    if text.isascii():
+        return text.lower()
     return "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
 
 

@@ -31,7 +31,8 @@ def ods(text):
         f"<table:table-row>{''.join(map(cell.format, line.split(',')))}</table:table-row>" for line in text.split()
     )
     spaces = " ".join(f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table", "text"))
-    body = f'<office:body><office:spreadsheet><table:table table:name="a">{rows}</table:table></office:spreadsheet></office:body>'
+    body = f'<table:table table:name="a">{rows}</table:table>'
+    body = f"<office:body><office:spreadsheet>{body}</office:spreadsheet></office:body>"
     members = {"mimetype": "application/vnd.oasis.opendocument.spreadsheet", "META-INF/manifest.xml": "<manifest/>"}
     return zipped(**members, **{"content.xml": f"<office:document-content {spaces}>{body}</office:document-content>"})
 
@@ -78,6 +79,7 @@ def test_encoding_separator_and_header_row_can_be_overruled():
         (b"Date,Name\n2021-01-01,Ann\n2021-01-02,Bob\n", "No column holds numbers"),
         (gzip.compress(TEXT.encode())[:-20], "damaged"),
         (workbook(a=[[1]])[:300], "damaged"),
+        (TEXT.encode() + b"2021-03-31,1,200\n", "Row 32 has more cells than the header, as if 1,200"),
         (b'[{"date": "2021-01-01", ', "JSON is broken at line 1"),
         (TEXT.replace("2021-03-05,", '2021-03-05,"').encode(), "Row 6 opens a quote"),
     ],
@@ -117,6 +119,7 @@ def test_input_past_a_limit_is_refused_within_two_seconds_and_a_gigabyte(tmp_pat
         "Unpacked": gzip.compress(bytes(2**24), 1) * 100,
         "5,000,001 rows": b"d,y\n" + b"2021,1\n" * 5_000_001,
         "deeper than the limit of 20": b"[" * 21 + b"1" + b"]" * 21,
+        "5,000,002 rows": b"[" + b"[1,2]," * 5_000_001 + b"[1,2]]",
         "cells": workbook(a=[[1], *far_corner]),
         "5,000,000": ("t,y\n" + "".join(lines("{t},1", f"{year}-01-01", "s", 9) for year in (2020, 2021))).encode(),
         "6,000,000 rows": b"",

@@ -8,7 +8,20 @@ import pytest
 from .files import assert_series, lines, read, usual, workbook
 
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-GERMAN = ["Januar", "Februar", "März", "April", "Mai", "Juni", "Juli", "August", "September", "Oktober", "November", "Dezember"]
+GERMAN = [
+    "Januar",
+    "Februar",
+    "März",
+    "April",
+    "Mai",
+    "Juni",
+    "Juli",
+    "August",
+    "September",
+    "Oktober",
+    "November",
+    "Dezember",
+]
 V = usual(400)
 DAYS = [f"{day:%Y-%m-%d}" for day in pd.date_range("2021-03-01", periods=30)]
 EPOCHS = [1614556800 + 86_400 * i for i in range(30)]
@@ -284,6 +297,25 @@ EXPORTS = {
         "Net sales",
     ),
     "log with single spaces": ("time load\n" + lines("{t} {v}", *HOURLY), HOURLY, "load"),
+    "quoted cells between spaces": ('"date" "x"\n' + lines('"{i}" "{t:%Y-%m-%d}" {v}', *DAILY), DAILY, "x"),
+    "row names with no heading": ("date,x\n" + lines("{i},{t:%Y-%m-%d},{v}", *DAILY), DAILY, "x"),
+    "bank statement": (
+        "Konto;DE123\nZeitraum:;01.03.2021 - 30.03.2021\n\nBuchungstag;Wertstellung;Text;Betrag (EUR)\n"
+        + lines("{t:%d.%m.%Y};{t:%d.%m.%Y};Kauf {i};{v},00", *DAILY),
+        DAILY,
+        "Betrag (EUR)",
+    ),
+    "clock with points": ("Date;Time;CO;;\n" + lines("{t:%d/%m/%Y};{t:%H.%M.%S};{v},0;;", *HOURLY), HOURLY, "CO"),
+    "logger with a record number": (
+        '"TOA5","Site","Logger"\n"TIMESTAMP","RECORD","AirT"\n"TS","RN","Deg C"\n' + lines('"{t}",{i},{v}', *HOURLY),
+        HOURLY,
+        "AirT",
+    ),
+    "overlapping seasons": (
+        "SEAS YR ANOM\n" + "".join(f"{'DJFMAMJJASONDJ'[i % 12 :][:3]} {2019 + i // 12} {V[i]}\n" for i in range(36)),
+        MONTHLY,
+        "ANOM",
+    ),
     "records under a key": (
         json.dumps(
             {
@@ -369,9 +401,13 @@ EXPORTS = {
                 ["Last updated:", "01/02/2022 23:00"],
                 [],
                 ["TIME", *(c for y in range(2001, 2013) for c in (y, ""))],
+                ["GEO (Labels)"],
+                ["Austria", *(c for v in V[:12] for c in (v, "p"))],
+                ["Belgium", *([":", ""] * 11), 4],
+                [],
+                ["Special value"],
+                [":", "not available"],
             ]
-            + [["GEO (Labels)"], ["Austria", *(c for v in V[:12] for c in (v, "p"))], ["Belgium", *[":", ""] * 11, 4]]
-            + [[], ["Special value"], [":", "not available"]]
         ),
         YEARLY,
         None,

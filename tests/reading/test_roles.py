@@ -108,6 +108,17 @@ def test_a_row_of_a_wide_table_can_be_the_target():
     assert_series(read(text, "costs"), "2001", "YS", [4, 5, 6])
 
 
+def test_side_by_side_columns_can_be_read_as_a_panel():
+    data = read("Year,North,South\n2001,1,4\n2002,2,5\n2003,3,6\n", stack=True)
+    assert data.names == ["North", "South"]
+    assert_series(data, "2001", "YS", [4, 5, 6], "South")
+
+
+def test_the_target_can_be_named_by_any_of_its_headings():
+    text = "Title,Cash rate,Bills\nUnits,%,%\nSeries ID,A1,B2\n" + lines("{t:%Y-%m-%d},1.{i},{v}", "2021-03-01", "D")
+    assert read(text, "B2").target == "Bills"
+
+
 def test_roles_can_be_set_and_a_misspelt_column_is_reported():
     table = panel(a=np.arange(120) / 3, b=np.arange(120) / 7)
     assert core.read(table, roles={"A": "known", "b": "ignore"}).about.roles == {"a": "known"}
