@@ -13,11 +13,13 @@ import pandas as pd
 
 from .errors import LagwiseError
 from .spec import Spec
-from .timeline import Timeline, infer_timeline
+from .timeline import Timeline
+from .timeline.infer import timeline_and_irregularity
 from .wording import listed
 
 Role = Literal["past", "known", "static"]
 OWN_COLUMNS = ("series", "time", "value")
+_NO_TABLE = pd.DataFrame()
 
 
 class Change(Spec):
@@ -55,9 +57,9 @@ class Dataset:
     frame: pd.DataFrame
     """`series` (categorical), `time`, `value` (float) and the other columns, sorted by series, then time."""
     about: About
-    keys: pd.DataFrame = field(default_factory=pd.DataFrame)
+    keys: pd.DataFrame = field(default_factory=lambda: _NO_TABLE)
     """The key columns that tell the series apart, indexed by series name."""
-    future: pd.DataFrame = field(default_factory=pd.DataFrame)
+    future: pd.DataFrame = field(default_factory=lambda: _NO_TABLE)
     """`series`, `time` and known-ahead columns, for times after the last value."""
     origin: tuple[Dataset, Any] | None = None
     """Set by `prepare`: the data as read and the `Preparation` applied, which backtests redo at each origin."""
@@ -82,8 +84,9 @@ class Dataset:
         names = pd.Categorical.from_codes(np.zeros(len(values), np.int8), [name])
         frame = pd.DataFrame({"series": names, "time": series.index, "value": values})
         time_name = str(series.index.name or "time")
-        timeline = infer_timeline(series.index if missing.sum() > len(values) - 2 else series.index[~missing])
-        return cls(frame, About(target=name, time_name=time_name, timeline=timeline))
+        valued = series.index[~missing] if 0 < missing.sum() <= len(values) - 2 else series.index
+        timeline, irregular = timeline_and_irregularity(valued)
+        return cls(frame, About(target=name, time_name=time_name, timeline=timeline, irregular=irregular))
 
     @property
     def target(self) -> str:

@@ -13,7 +13,7 @@ from components.workspace import current
 from core.dataset import Dataset
 from core.errors import LagwiseError
 
-ANY_DATE = {"min_value": datetime.date(1, 1, 1), "max_value": datetime.date.max, "format": "YYYY-MM-DD"}
+ANY_DATE: dict[str, Any] = {"min_value": datetime.date(1, 1, 1), "max_value": datetime.date.max, "format": "YYYY-MM-DD"}
 
 
 def change(**steps: object) -> None:

@@ -50,10 +50,14 @@ def show_series(workspace: Workspace, find_outliers: bool) -> None:
     looked = find_outliers or len(series) <= UNASKED_STEPS
     marked = outliers(workspace).mask if looked else np.zeros(len(series), bool)
     first, last = (timeline.label(time) for time in series.index[[0, -1]])
-    text = f"{counted(len(series), 'step')} from {first} to {last}: {describe(timeline)}. {describe_gaps(data)}"
+    length = timeline.span(len(series)) if timeline.count == 1 else counted(len(series), "step")
+    text = f"{length} from {first} to {last}: {describe(timeline)}. {describe_gaps(data)}"
     if marked.any():
         text += f" {counted(int(marked.sum()), 'value stands', 'values stand')} out from the pattern."
-    st.markdown(plain(text))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(plain(text), width="stretch")
+        if marked.any() and steps.outliers == "keep":
+            action("Replace in training", partial(change, outliers="replace"), key="offer:outliers")
     if not steps.cumulative and looks_cumulative(series.to_numpy()):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("The values hardly ever fall, as in a running total.")

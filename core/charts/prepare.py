@@ -48,7 +48,15 @@ def prepared_chart(data: Dataset, prepared: Prepared, outliers: Mask, preparatio
         for stretch, label in marked
         if stretch.series in (None, actual.name) and len(inside := times[within(stretch, times, data.timeline)])
     ]
-    return figure(traces, data.about.time_name, data.target, height=300, shapes=shapes, hovermode="closest")
+    return figure(
+        traces,
+        data.about.time_name,
+        data.target,
+        height=300,
+        shapes=shapes,
+        hovermode="closest",
+        showlegend=len(traces) > 1,
+    )
 
 
 def _marks(times: pd.Index, values: Floats, mask: Mask, name: str, colour: str, **marker: Any) -> dict[str, Any]:

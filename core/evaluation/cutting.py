@@ -97,9 +97,8 @@ class Cutter:
             seen, ahead = grid.times[:length], timeline.after(grid.times[length - 1], int(places.max()) + 1 - length)
             past = None if past is None else grid.table_onto(past, length)
             known = None if known is None else grid.table_onto(known, length + len(ahead)).ffill()
-        prepared = fit_steps(
-            seen, values, timeline, plan.preparation, plan.periods, self.name, int(np.isnan(raw).sum())
-        )
+        closed = grid.skipped(len(raw)) if grid else None
+        prepared = fit_steps(seen, values, timeline, plan.preparation, plan.periods, self.name, closed)
         if lost := len(values) - len(prepared.values):
             seen = seen[lost:]
             past, known = (None if rows is None else rows.iloc[lost:].reset_index(drop=True) for rows in (past, known))

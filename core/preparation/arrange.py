@@ -18,14 +18,23 @@ from .resampling import resample, with_statistics, without_part_periods
 from .rows import combined, dated, filtered, rekeyed
 from .settings import Aggregate, Arranging, Preparation
 
+_NO_STEPS = Arranging()
+_HAS_ROW = "\0row"
+
 
 def arrange(data: Dataset, preparation: Preparation) -> Dataset:
     """One row a step, from each series' first value to the panel's last. Gaps stay NaN, and each change is counted."""
-    return data if data.about.arranged else _arrange(data, preparation.arranging)
+    if data.about.arranged:
+        return data
+    steps = preparation.arranging
+    # For a short, bare series, keying and sizing a cache entry costs more than the work.
+    return (_arrange if data.frame.size <= 3_000 and steps == _NO_STEPS else _kept)(data, steps)
 
 
 def usual_aggregate(data: Dataset, steps: Arranging) -> Aggregate:
     """How values combine in a longer step: as chosen, or summed if they are amounts and averaged if not."""
+    if data.about.irregular and data.about.merge == "mean":
+        return "last" if steps.cumulative else steps.aggregate or "mean"
     return steps.aggregate or ("sum" if _adds_up(data, steps) else "mean")
 
 
@@ -33,7 +42,6 @@ def _adds_up(data: Dataset, steps: Arranging) -> bool:
     return data.about.merge == "sum" or steps.cumulative or is_amount(data.target, *data.keys.columns)
 
 
-@cached
 def _arrange(data: Dataset, steps: Arranging) -> Dataset:
     data = _chosen_rows(data, steps)
     # Price × quantity is a fact about each row; the other derived columns are facts about each step.
@@ -55,6 +63,9 @@ def _arrange(data: Dataset, steps: Arranging) -> Dataset:
     if len(data.keys) > len(data.rows):
         data = replace(data, keys=data.keys[data.keys.index.isin(data.names)])
     return data
+
+
+_kept = cached(_arrange)
 
 
 def _chosen_rows(data: Dataset, steps: Arranging) -> Dataset:
@@ -98,9 +109,9 @@ def _on_steps(data: Dataset, steps: Arranging, ways: Ways) -> Dataset:
 
 def _gathered_events(data: Dataset, steps: Arranging, timeline: Timeline, ways: Ways) -> Dataset:
     """Events by step. A step with no transaction is 0; one with no reading is missing."""
-    how, events = steps.aggregate or data.about.merge, valued_times(data)
     floor = data.about.irregular or timeline.seconds != data.timeline.seconds
-    if floor and timeline.seconds >= Timeline.named(steps.step or timeline.name).seconds:
+    how, events = usual_aggregate(data, steps) if floor else "sum", valued_times(data)
+    if floor:
         data, ways = with_statistics(data, steps.within, ways)
     marked = replace(data, frame=data.frame.assign(**{_HAS_ROW: 1.0}))
     data = gather(marked, timeline, how, floor, ways)
@@ -115,9 +126,6 @@ def _gathered_events(data: Dataset, steps: Arranging, timeline: Timeline, ways: 
         text = f"Counted {counted(count, 'step')} with no row as 0."
         data = with_values(data, np.where(empty, 0, data.frame["value"])).changing("merge", count, text)
     return without_part_periods(data, events) if floor else data
-
-
-_HAS_ROW = "\0row"
 
 
 def _with_future(data: Dataset, rows: Dataset, steps: Arranging, ways: Ways) -> Dataset:

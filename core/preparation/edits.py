@@ -87,7 +87,7 @@ def ended(data: Dataset) -> Dataset:
     """Zeros after the end of each series that stops well before the panel does."""
     values, series = data.frame["value"].to_numpy(copy=True), 0
     for rows in data.rows.values():
-        if count := after_the_end(values[rows]):
+        if count := after_the_end(values[rows], data.timeline):
             values[rows.stop - count : rows.stop] = 0
             series += 1
     if not series:

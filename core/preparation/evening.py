@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Floats, Ints, Mask
 from ..timeline import Timeline
 from ..timeline.clock import DAY
 
@@ -24,7 +24,11 @@ class EvenGrid:
         """The values of the first real times, on the grid: the mean of two that share a row, NaN for none."""
         places, present = self.places[: len(values)], ~np.isnan(values)
         sums, counts = (np.bincount(places, weights) for weights in (np.where(present, values, 0), present))
-        return np.divide(sums, counts, out=np.full(len(sums), np.nan), where=counts > 0)
+        return np.asarray(sums / np.where(counts > 0, counts, np.nan))
+
+    def skipped(self, length: int) -> Mask:
+        """The rows of the grid that none of the first `length` real times is on."""
+        return np.asarray(np.bincount(self.places[:length]) == 0)
 
     def table_onto(self, table: pd.DataFrame, length: int) -> pd.DataFrame:
         """A table with a row for each of the first real times, on the first `length` rows of the grid."""

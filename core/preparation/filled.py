@@ -46,11 +46,12 @@ class _Even:
     values: Floats
     timeline: Timeline
     places: np.ndarray
+    closed: Mask | None = None
 
     @classmethod
     def of(cls, series: pd.Series, timeline: Timeline) -> "_Even":
         if grid := even_grid(series.index, timeline):
-            return cls(grid.times, grid.onto(series.to_numpy()), grid.timeline, grid.places)
+            return cls(grid.times, grid.onto(series.to_numpy()), grid.timeline, grid.places, grid.skipped(len(series)))
         return cls(series.index, series.to_numpy(), timeline, np.arange(len(series)))
 
 
@@ -83,7 +84,7 @@ def prepared_series(data: Dataset, name: str, preparation: Preparation, periods:
     cost."""
     series = data.series(name)
     even = _Even.of(series, data.timeline)
-    fit = fit_steps(even.times, even.values, even.timeline, preparation, periods, name, int(series.isna().sum()))
+    fit = fit_steps(even.times, even.values, even.timeline, preparation, periods, name, even.closed)
     lost = len(even.values) - len(fit.values)
     values, observed = np.append(np.full(lost, np.nan), fit.values), np.append(np.ones(lost, bool), fit.observed)
     observed = observed[even.places] & series.notna().to_numpy()

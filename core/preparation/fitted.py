@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Mask
-from ..errors import LagwiseError
 from ..models.prediction import Prediction
 from ..smoothing.contract import Smoother
 from ..timeline import Timeline
@@ -16,7 +15,7 @@ from . import transforms
 from .edits import within
 from .filling import FILLS, fill, seasons_of
 from .outliers import find_outliers
-from .settings import Preparation, Shock
+from .settings import Fill, Preparation, Shock
 
 FEWEST_LEFT = 4
 """The values that differencing, or taking out a shock, must leave."""
@@ -54,18 +53,19 @@ def fit_steps(
     preparation: Preparation,
     periods: tuple[float, ...] | None = None,
     name: str | None = None,
-    gaps: int | None = None,
+    closed: Mask | None = None,
 ) -> Prepared:
     """Fill, clean and transform the history of the series `name`, whose gaps are NaN.
 
-    `periods` are the user's, if any. `gaps` is how many to report, if some NaN are only closed times.
+    `periods` are the user's, if any. `closed` marks the NaN that stand for no real time, and so are not gaps.
     """
     work = _Work(values, ~np.isnan(values), timeline, periods)
-    gaps = len(values) - int(work.observed.sum()) if gaps is None else gaps
-    work.take_out([shock for shock in preparation.shocks if shock.series in (None, name)], times)
+    gaps = ~work.observed if closed is None else ~work.observed & ~closed
+    if preparation.shocks:
+        work.take_out([shock for shock in preparation.shocks if shock.series in (None, name)], times)
     if preparation.outliers != "keep":
         work.treat_outliers(preparation.outliers == "cap", preparation.outlier_limit)
-    work.fill(preparation, np.isnan(values), gaps)
+    work.fill(preparation.fill, gaps)
     if preparation.smoother:
         work.smooth(preparation.smoother)
     clean = work.values
@@ -131,17 +131,18 @@ class _Work:
             text = f"{'Capped' if cap else 'Replaced'} {counted(count, 'outlier')} for training."
             self.changes.append(("outliers", count, text))
 
-    def fill(self, preparation: Preparation, missing: Mask, gaps: int) -> None:
-        """Gaps get the chosen fill. Shocks get the expected value, whatever suits the gaps."""
-        if self.observed.all():
+    def fill(self, method: Fill, gaps: Mask) -> None:
+        """`gaps` get the chosen fill. Shocks and closed times get the expected value, whatever suits the gaps."""
+        if not (missing := np.isnan(self.values)).any():
             return
-        method = preparation.fill
-        filled = fill(self.values, method, self.timeline, self.given)
-        if method != "auto" and (np.isnan(self.values) & ~missing).any():
-            filled = np.where(missing, filled, fill(self.values, "auto", self.timeline, self.given))
+        usual: Fill = "seasonal" if self.periods else "linear"
+        method = usual if method == "auto" else method
+        filled = fill(self.values, method, self.timeline, self.periods)
+        if method != usual and (missing & ~gaps).any():
+            filled = np.where(gaps, filled, fill(self.values, usual, self.timeline, self.periods))
         self.values = filled
-        if gaps:
-            self.changes.append(("fill", gaps, f"Filled {counted(gaps, 'missing value')} with {FILLS[method]}."))
+        if count := int(gaps.sum()):
+            self.changes.append(("fill", count, f"Filled {counted(count, 'missing value')} with {FILLS[method]}."))
 
     def smooth(self, smoother: Smoother) -> None:
         smooth = smoother.apply(np.arange(len(self.values), dtype=float), self.values, self.period)
@@ -171,7 +172,8 @@ class _Work:
         if not lags:
             return
         if len(self.values) - sum(lags) < 2:
-            raise LagwiseError(f"{counted(len(self.values), 'value')} are too few to difference. Remove that step.")
+            self.changes.append(("differences", 0, "The differences were skipped, since the history is too short."))
+            return
         differences = transforms.Differences(self.values, tuple(lags))
         for lag in lags:
             self.observed = self.observed[lag:] & self.observed[:-lag]

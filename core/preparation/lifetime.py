@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Mask
 from ..timeline import Timeline
+from ..timeline.clock import WEEK
 
 _AMOUNTS = re.compile(
     r"\b(sales?|sold|units?|qty|quantity|quantities|demand|orders?|revenue|turnover|amount|volume|count|cnt|shipments?"
@@ -13,7 +14,7 @@ _AMOUNTS = re.compile(
 )
 _LEVELS = re.compile(r"\b(price|rate|ratio|share|index|percent|pct|mean|average|avg|per|stock|inventory|gross|id)\b|%")
 LATE_STEPS = 3
-"""A series this many steps behind the others may only be late to report."""
+"""A series this many steps, or two weeks, behind the others may only be late to report."""
 
 
 def is_amount(*names: str) -> bool:
@@ -27,18 +28,23 @@ def runs(mask: Mask) -> Ints:
     return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
-def after_the_end(values: Floats) -> int:
+def after_the_end(values: Floats, timeline: Timeline) -> int:
     """How many missing steps end a series, if they are more than late reports or its earlier gaps would explain."""
     if not np.isnan(values[-1]):
         return 0
     lengths = np.diff(runs(np.isnan(values))).ravel()
-    return int(lengths[-1]) if lengths[-1] > lengths[:-1].max(initial=LATE_STEPS) else 0
+    late = max(LATE_STEPS, _steps_in(2, timeline))
+    return int(lengths[-1]) if lengths[-1] > lengths[:-1].max(initial=late) else 0
+
+
+def _steps_in(weeks: int, timeline: Timeline) -> int:
+    return round(weeks * timeline.cycles.get("week", WEEK / timeline.seconds))
 
 
 def unsold(values: Floats, timeline: Timeline) -> tuple[int, int]:
     """How many zeros come before the launch, and after the end.
 
-    A run counts if it is three times any run of zeros between sales, and at least half the usual horizon.
+    A run counts if it is three times any run of zeros between sales, and at least six steps and six weeks.
     """
     if values[0] != 0 and values[-1] != 0:
         return 0, 0
@@ -47,5 +53,5 @@ def unsold(values: Floats, timeline: Timeline) -> tuple[int, int]:
     # With only a few sales, the spaces between them say nothing about how long a wait is normal.
     if np.count_nonzero(values[~np.isnan(values)]) < 8:
         return 0, 0
-    least = max(LATE_STEPS + 1, timeline.default_horizon(10**6) // 2, 3 * lengths[~first & ~last].max(initial=0))
+    least = max(6, _steps_in(6, timeline), 3 * lengths[~first & ~last].max(initial=0))
     return int(lengths[first & (lengths >= least)].sum()), int(lengths[last & (lengths >= least)].sum())

@@ -30,6 +30,6 @@ def prepare(data: Data, *, recipe: Recipe | None = None) -> Dataset:
         for count, text in done:
             result = result.changing(step, count, text)
     flag = "filled" if "filled" not in result.frame else "filled (by Lagwise)"
-    columns = {"value": [fit.values for fit in fits], flag: [~fit.observed for fit in fits]}
-    frame = result.frame.assign(**{name: np.concatenate(pieces) for name, pieces in columns.items()})
+    frame = result.frame.assign(value=np.concatenate([fit.values for fit in fits]))
+    frame[flag] = ~np.concatenate([fit.observed for fit in fits])
     return replace(result, frame=frame, origin=(source, recipe.preparation))

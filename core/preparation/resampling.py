@@ -9,7 +9,7 @@ from ..arrays import Mask
 from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..timeline import Timeline
-from ..timeline.clock import instants
+from ..timeline.clock import DAY, instants
 from ..timeline.periods import steps_between
 from ..wording import counted
 from .gathering import Ways, gather, times_of, trimmed, with_values
@@ -35,7 +35,7 @@ def resample(data: Dataset, timeline: Timeline, how: str, ways: Ways) -> Dataset
     """Arranged readings in longer periods.
 
     A total is scaled up for the steps that it lacks, and is missing if it lacks over half. A total or a count of a
-    period that the series covers only in part is left out.
+    period that the series covers only in part is left out, as is any other figure for under half a period.
     """
     base, frame = data.timeline, data.frame
     if timeline.seconds < base.seconds:
@@ -50,7 +50,12 @@ def resample(data: Dataset, timeline: Timeline, how: str, ways: Ways) -> Dataset
         scale = np.where(2 * seen >= rows, rows / np.maximum(seen, 1), np.nan)
         text = f"Scaled up {counted(count, 'total')} for missing steps; a total that lacks over half counts as missing."
         result = with_values(result, result.frame["value"].to_numpy() * scale).changing("step", count, text)
-    return _without(result, rows < whole) if how in ("sum", "count") else result
+    if how in ("sum", "count") and base.seconds > DAY and np.ptp(whole):
+        text = (
+            f"A period holds from {whole.min()} to {base.span(whole.max())}, which makes totals uneven; means are not."
+        )
+        result = result.changing("step", 0, text)
+    return _without(result, rows < (whole if how in ("sum", "count") else whole / 2))
 
 
 def _tallies(frame: pd.DataFrame, result: pd.DataFrame, timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:
@@ -85,7 +90,8 @@ def _without(data: Dataset, part: Mask) -> Dataset:
     if part.all():
         raise LagwiseError(f"The data covers no whole {_period(data.timeline)}. Choose a shorter step.")
     times = times_of(data.frame)[part].unique().sort_values()
-    which = " and ".join(map(data.timeline.label, times)) if len(times) <= 2 else counted(len(times), "period")
+    labels = [("the week of " if data.timeline.unit == "week" else "") + data.timeline.label(t) for t in times[:2]]
+    which = " and ".join(labels) if len(times) <= 2 else counted(len(times), "period")
     text = f"Left out {which}, which the data covers only in part."
     values = np.where(part, np.nan, data.frame["value"])
     return trimmed(with_values(data, values)).changing("step", int(part.sum()), text)

@@ -19,7 +19,7 @@ def exchanges() -> dict[str, str]:
     from holidays.registry import FINANCIAL
 
     names = {entry[1]: module.replace("_", " ").title() for module, entry in FINANCIAL.items()}
-    return {"XNYS": "", **names} | {"XNYS": "New York Stock Exchange"}
+    return {"XNYS": "", **names} | {"XNYS": "New York Stock Exchange", "XSIF": "US bond market"}
 
 
 @lru_cache(256)

@@ -27,11 +27,17 @@ class StrayTime(LagwiseError):
 
 def infer_timeline(times: pd.DatetimeIndex, offsets: Offsets = ()) -> Timeline:
     """The timeline of the times that have a value, in any order. Irregular events get their gathering step."""
+    return timeline_and_irregularity(times, offsets)[0]
+
+
+def timeline_and_irregularity(times: pd.DatetimeIndex, offsets: Offsets = ()) -> tuple[Timeline, bool]:
+    """`infer_timeline` and `is_irregular` in one pass."""
     times = _distinct(times)
-    timeline = _regular(times, offsets) or _gathering(times, offsets)
+    regular = _regular(times, offsets)
+    timeline = regular or _gathering(times, offsets)
     first, last = timeline.positions(times[:: len(times) - 1]).tolist()
     timeline.check_length(last - first + 1)
-    return timeline
+    return timeline, regular is None
 
 
 def is_irregular(times: pd.DatetimeIndex, offsets: Offsets = ()) -> bool:
@@ -141,7 +147,8 @@ def _monthly(days: Ints, hour: int) -> tuple[Timeline | None, float]:
     base = Timeline(unit=unit, count=step // MONTHS[unit])
     times = pd.DatetimeIndex((days * DAY + hour).astype("datetime64[s]"))
     best, most = base, -1.0
-    for month_end, rolled in ((True, False), (False, False), (True, True), (False, True)):
+    ends = (True, False) if day >= 25 else (False,)
+    for month_end, rolled in ((end, roll) for roll in (False, True) for end in ends):
         anchor = int(start + (0 if month_end else day)) * DAY + hour
         timeline = base.model_copy(update={"anchor": anchor, "month_end": month_end, "rolled": rolled})
         share = float(np.mean(timeline.times_at(timeline.positions(times), times).asi8 == times.asi8))

@@ -202,3 +202,16 @@ def test_the_fingerprint_sees_every_cell_name_and_zone():
         frame.assign(time=frame["time"].dt.tz_localize("UTC")),
     ]
     assert len({replace(data, frame=each).fingerprint for each in [frame, frame.copy(), *edits]}) == 6
+
+
+def test_a_short_outage_or_closure_is_no_discontinuation():
+    hours = dated(seasonal(24 * 30, 24), "h", name="sales")
+    assert arranged(panel({"a": hours, "b": hours[:-30]}, target="sales")).series("b")[-30:].isna().all()
+    assert core.forecast(hours.mask(hours.index >= hours.index[-48], 0), 3, "mean")["forecast"].min() > 50
+
+
+def test_irregular_readings_are_averaged_on_their_own_date():
+    rng = np.random.default_rng(0)
+    times = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.sort(rng.uniform(0, 60, 200)), unit="D")
+    readings = pd.Series(rng.normal(size=200), times)
+    assert_allclose(arranged(readings).series(), readings.resample("D").mean())

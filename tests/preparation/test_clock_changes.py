@@ -9,6 +9,8 @@ from numpy.testing import assert_allclose
 
 import core
 from core.dataset import Dataset
+from core.evaluation.cutting import cutters
+from core.evaluation.plan import Fold, Plan
 from core.preparation.filled import filled
 from core.preparation.settings import Preparation
 from core.timeline import from_offsets, infer_timeline
@@ -85,9 +87,6 @@ def test_known_columns_stay_with_their_hours():
     series = load("2024-04-02")
     heat = np.random.default_rng(0).normal(0, 1, len(series))
     data = arranged(dataset(series, {"heat": "known"}, heat=heat))
-    from core.evaluation.cutting import cutters
-    from core.evaluation.plan import Fold, Plan
-
     plan = Plan.parse({"model": "linear", "folds": [Fold(back=72)], "horizon": 72})
     history = cutters(data, plan)[0].cut(plan.folds[0], plan).history
     given = pd.Series(history.known["heat"].to_numpy(), history.all_times)
@@ -101,3 +100,8 @@ def test_weekdays_keep_their_phase_across_an_exchanges_holidays():
     result = core.forecast(calls, 10, "seasonal_naive")
     assert pd.Timestamp("2024-07-04") not in set(result["time"])
     assert_allclose(result["forecast"], 100 + 10 * result["time"].dt.dayofweek, atol=1)
+
+
+def test_the_skipped_hour_is_no_gap_to_fill_with_zero():
+    result = core.forecast(load("2024-03-31 12:00"), 24, "seasonal_naive", recipe=daily(fill="zero"))
+    assert_allclose(result["forecast"], by_the_clock(pd.DatetimeIndex(result["time"])), atol=0.01)

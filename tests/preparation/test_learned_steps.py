@@ -200,6 +200,12 @@ def test_the_box_cox_power_matches_coreforecast():
     assert guerrero(values, 12) == pytest.approx(boxcox_lambda(values, "guerrero", 12, 0, 1), abs=0.02)
 
 
+def test_a_series_too_short_to_difference_is_kept_as_it_is():
+    prepared = fitted([3, 1, 4], differences=2)
+    assert list(prepared.values) == [3, 1, 4]
+    assert "too short" in prepared.notes[0]
+
+
 def test_a_log_of_zeros_is_skipped_and_says_so():
     prepared = fitted([3, 0, 4, 5], log=True)
     assert list(prepared.values) == [3, 0, 4, 5]
