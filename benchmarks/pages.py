@@ -1,0 +1,130 @@
+"""Every page in Chromium, beside a bare Streamlit app in the same run."""
+
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psutil
+from playwright.sync_api import Browser, Page
+
+from components.navigation import STOPS
+from tests.browser import driver
+
+from .harness import PeakMemory, Row
+from .inputs import written
+
+BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_app.py"))]
+PEER = "bare Streamlit"
+SHARED_BIKES = driver.ROOT.parent / "shared" / "files" / "bike_day.csv"
+_DRAWN = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => plot.layout && plot.data)"
+
+
+def _seconds(do: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    do()
+    return time.perf_counter() - started
+
+
+def _rest(pid: int) -> None:
+    """Wait until the server and its workers are idle."""
+    server, busy = psutil.Process(pid), None
+    for _ in range(600):
+        before, busy = busy, sum(sum(each.cpu_times()[:2]) for each in [server, *server.children()])
+        if before is not None and abs(busy - before) < 0.1:
+            return
+        time.sleep(0.5)
+
+
+@contextmanager
+def _opened(browser: Browser, home: Path, command: list[str] | None = None) -> Iterator[tuple[Page, int, float]]:
+    """A page on a fresh server at rest, the server's process, and the seconds from launch to a usable page."""
+    page, started = driver.new_page(browser), time.perf_counter()
+    page.set_default_timeout(600_000)
+    with driver.serve(home, command) as server:
+        page.goto(server.url, wait_until="commit")
+        page.wait_for_function("document.querySelector('input[type=file]')")
+        usable = time.perf_counter() - started
+        _rest(server.process.pid)
+        yield page, server.process.pid, usable
+        page.context.close()
+
+
+def _upload(page: Page, path: Path) -> float:
+    page.evaluate(f"window.before = {_DRAWN}[0]; 0")
+    changed = f"{_DRAWN}.some(data => data !== window.before && data?.some(trace => trace.name === 'Forecast'))"
+    return _seconds(lambda: (driver.upload(page, path), page.wait_for_function(changed)))
+
+
+def _in_page(page: Page, act: str, until: str) -> float:
+    """Timed inside the browser, so that the driver's own round trips are not counted."""
+    script = f"""async () => {{
+        const started = performance.now(); {act};
+        while (!({until})) await new Promise(requestAnimationFrame);
+        return (performance.now() - started) / 1000; }}"""
+    return page.evaluate(script)
+
+
+def _visit(page: Page, title: str, also: str = "true") -> float:
+    links = "[...document.querySelectorAll('[data-testid=stSidebarNavLink]')]"
+    there = f"document.querySelector('h1')?.textContent.trim() === '{title}'"
+    act = f"{links}.find(link => link.textContent.endsWith('{title}')).click()"
+    return _in_page(page, act, f"{there} && {driver.IDLE} && {_DRAWN}.every(Boolean) && {also}")
+
+
+def _slide(page: Page) -> float:
+    slider, spent = page.get_by_role("slider").first, []
+    for _ in range(5):
+        slider.focus()
+        page.evaluate(f"window.before = {_DRAWN}[0]; addEventListener('keyup', () => window.at = performance.now())")
+        slider.press("ArrowRight")
+        _in_page(page, "0", f"{_DRAWN}[0] !== window.before")
+        spent.append(page.evaluate("(performance.now() - window.at) / 1000"))
+        driver.settle(page)
+    return statistics.median(spent)
+
+
+def _return(page: Page, title: str, other: str) -> float:
+    return statistics.median((_visit(page, other), _visit(page, title))[1] for _ in range(3))
+
+
+def run(quick: bool) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as name, driver.chromium() as browser:
+        folder = Path(name)
+        daily = SHARED_BIKES if SHARED_BIKES.exists() else written("730 days", folder)
+        with _opened(browser, folder, BARE) as (page, _, bare_start):
+            bare_upload = _upload(page, daily)
+            bare_return, bare_slide = _return(page, "Smooth", "Data"), _slide(page)
+        with _opened(browser, folder) as (page, pid, start):
+            yield Row("Start to a usable page", start, PEER, bare_start, goal="2.5 s")
+            yield Row(f"Upload of {daily.name} to its forecast", _upload(page, daily), PEER, bare_upload, goal="2 s")
+            other = driver.new_page(browser)
+            other.goto(page.url.split("?")[0])
+            _upload(other, written("17,500 hours", folder))
+            _visit(other, "Compare")
+            other.evaluate("document.body.style.display = 'none'")
+            seconds = _upload(page, written("730 days", folder))
+            yield Row("The same, while a comparison runs", seconds, PEER, bare_upload, goal="3 s")
+            seconds = _return(page, "Smooth", "Data")
+            yield Row("Return to Smooth, while a comparison runs", seconds, PEER, bare_return, goal="400 ms")
+            other.context.close()
+        for size in ["150 months"] if quick else ["150 months", "17,500 hours", "1,000,000 points", "1,000 series"]:
+            with _opened(browser, folder) as (page, pid, _):
+                path = written(size, folder)
+                with PeakMemory(pid) as peak:
+                    seconds = _upload(page, path)
+                yield Row(f"Upload to forecast, {size}", seconds, peak_mb=peak.mb)
+                for title in [stop.title for stop in STOPS.values()][1:]:
+                    _rest(pid)
+                    done = "document.body.innerText.includes('Recommended:')" if title == "Compare" else "true"
+                    with PeakMemory(pid) as peak:
+                        seconds = _visit(page, title, done)
+                    yield Row(f"First view of {title}, {size}", seconds, peak_mb=peak.mb)
+                    if size == "17,500 hours":
+                        seconds = _return(page, title, "Data")
+                        yield Row(f"Return to {title}, {size}", seconds, PEER, bare_return, goal="250 ms")
+                        if title == "Smooth":
+                            yield Row(f"Move a slider, {size}", _slide(page), PEER, bare_slide, goal="200 ms")
