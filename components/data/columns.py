@@ -41,7 +41,7 @@ def column_roles(examined: Examined) -> None:
     )
     if found.stack or len(examined.measures) > 1:
         about = Reading.model_fields["stack"]
-        fresh = {"target": None, "keys": None, "roles": {}}
+        fresh: dict[str, object] = {"target": None, "keys": None, "roles": {}}
         bound(
             st.toggle,
             str(about.title),

@@ -6,7 +6,7 @@ import pandas as pd
 from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..reading.attach import aligned
-from ..reading.read import _records as records_of
+from ..reading.read import records_of
 from ..reading.settings import Reading
 from ..source import Source
 from ..wording import listed

@@ -107,7 +107,7 @@ def _delimited(text: str, mark: str, lines: list[str]) -> Grid:
     if b'"' in content and len(grid) < content.count(b"\n"):
         for column in grid.columns:
             for at in np.flatnonzero(pc.count_substring(column, "\n").fill_null(0).to_numpy()):
-                _check_quotes(column[at].as_py(), at + 1, mark)
+                _check_quotes(column[at].as_py(), int(at) + 1, mark)
     return grid
 
 

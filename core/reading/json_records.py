@@ -11,8 +11,11 @@ from ..errors import LagwiseError
 from .dates import is_time
 from .limits import check_depth, check_shape
 from .table import Grid, Table, distinct
+from .words import TIME, says
 
 Record = dict[str, Any]
+_PLAIN = {str, bool, type(None)}
+"""What a plain value is parsed as, since numbers stay text."""
 
 
 def looks_like_json(text: str) -> bool:
@@ -44,7 +47,10 @@ def json_cells(text: str) -> Grid | Table:
 
 
 def _text(value: Any) -> str | None:
-    return None if value is None else str(value).encode(errors="replace").decode()
+    if value is None or (type(value) is str and value.isascii()):
+        return value
+    # An escape can spell half of a character, which is not valid text.
+    return str(value).encode(errors="replace").decode()
 
 
 def _records(node: Any, name: str) -> list[Record]:
@@ -54,6 +60,8 @@ def _records(node: Any, name: str) -> list[Record]:
             return [{str(at): cell for at, cell in enumerate(item) if _is_scalar(cell)} for item in node]
         if all(map(_is_scalar, node)):
             return [{name: item} for item in node]
+        if all(type(item) is dict and _PLAIN.issuperset(map(type, item.values())) for item in node):
+            return node
         groups = [_within(item, name) for item in node]
         # A page of metadata can stand beside the list of records.
         lists = [group for item, group in zip(node, groups, strict=True) if isinstance(item, list)]
@@ -84,13 +92,15 @@ def _within(item: Any, name: str) -> list[Record]:
     if not isinstance(item, dict):
         return _records(item, name)
     own = dict(_flat(item, ""))
-    if not all(map(_is_scalar, item.values())) and not any(isinstance(v, str) and is_time(v) for v in own.values()):
-        inner = _records(item, name)
-        if len(inner) > 1:
-            return [own | record for record in inner]
-    elif len(inner := _records(item, name)) > 2 and any(is_time(str(cell)) for cell in inner[0].values()):
+    holds_rows = any(isinstance(v, list) or (isinstance(v, dict) and _keyed_by_time(v)) for v in item.values())
+    inner = _records(item, name) if holds_rows or not own else []
+    if len(inner) > 1 and (_has_time(inner[0]) or not _has_time(own)):
         return [own | record for record in inner]
     return [own]
+
+
+def _has_time(record: Record) -> bool:
+    return any(is_time(str(cell)) or says(TIME, name) for name, cell in record.items())
 
 
 def _flat(node: Any, path: str) -> Iterator[tuple[str, Any]]:
@@ -136,4 +146,4 @@ def _keyed_by_time(node: Record) -> bool:
 
 
 def _is_scalar(value: Any) -> bool:
-    return not isinstance(value, list | dict)
+    return not isinstance(value, (list, dict))

@@ -129,7 +129,7 @@ def _parse_text(cells: Cells, mark: Mark | None, usual: Mark | None) -> Numbers:
         values[as_mask(pc.equal(pc.utf8_lower(text), word))] = value
     values[~np.isfinite(values)] = np.nan
     unreadable = np.isnan(values) & ~_has(written, f"(?i)^({_MISSING})$")
-    doubt = np.flatnonzero(np.append(differ, False)[codes]) if chosen is None else ()
+    doubt = np.flatnonzero(np.append(differ, False)[codes]) if chosen is None else np.zeros(0, int)
     return Numbers(
         np.append(values, np.nan)[codes],
         np.flatnonzero(np.append(unreadable, False)[codes]).tolist(),

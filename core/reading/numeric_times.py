@@ -32,7 +32,8 @@ def numeric_times(values: np.ndarray, named: bool) -> Times | None:
     given = values[~np.isnan(values)]
     if not len(given):
         return None
-    for times in _spellings(values, *np.quantile(given, [0.1, 0.9], method="nearest"), not (given % 1).any()):
+    low, high = np.quantile(given, [0.1, 0.9], method="nearest")
+    for times in _spellings(values, low, high, not (given % 1).any()):
         read = times.valid if times.coarser is None else times.valid | times.coarser
         if read.sum() >= 0.9 * len(given) and (named or _is_regular(times.clock)):
             return times

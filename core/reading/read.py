@@ -1,5 +1,7 @@
 """The `read` verb: bytes, cells, the table, typed rows, a dataset."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -21,12 +23,13 @@ from .layout import find_table
 from .limits import check_size
 from .questions import Question, quoted
 from .records import Records, to_records
-from .settings import Attachment, Reading
+from .settings import Reading
 from .table import Grid, Table, matching
 
 File = str | PathLike[str] | IO[Any] | bytes | Source
 RAW_ROWS = 60
 RAW_COLUMNS = 40
+_SHARED = ("time", "encoding", "separator", "header_row", "decimal", "missing", "skip_bad_times")
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,7 @@ class Examined:
     """The columns that could be the target."""
     others: list[str]
     """The columns besides the time, which could be keys."""
-    attached: list[str]
+    attached: Sequence[str]
     """For each further file, `append` or `join`."""
 
 
@@ -54,7 +57,7 @@ class Glance:
 
 
 def read(
-    path_or_buffer: File | pd.DataFrame,
+    path_or_buffer: File | pd.DataFrame | list[File] | tuple[File, ...],
     target: str | None = None,
     *,
     append: File | None = None,
@@ -64,7 +67,8 @@ def read(
 ) -> Dataset:
     """Read a file or a pandas table. `overrides` are the fields of `Reading`.
 
-    `append` is a file of newer rows, and `join` a file of further columns or events.
+    `append` is a file of newer rows, and `join` a file of further columns or events. Given a list of files,
+    the others are attached to the first as the recipe says, or as their columns suggest.
     """
     for name in ("time", "keys", "missing"):
         if isinstance(overrides.get(name), str | int | float):
@@ -72,13 +76,17 @@ def read(
     if overrides.get("missing"):
         overrides["missing"] = [str(code) for code in overrides["missing"]]
     reading = (recipe or Recipe()).reading.replace(**overrides | ({"target": target} if target else {}))
-    more = {how: to_source(file) for how, file in (("append", append), ("join", join)) if file is not None}
+    files = list(path_or_buffer) if isinstance(path_or_buffer, list | tuple) else [path_or_buffer]
+    if not files:
+        raise LagwiseError("The list of files is empty. Pass at least one.")
+    first, *others = files
+    more = {how: file for how, file in (("append", append), ("join", join)) if file is not None}
     if more:
-        reading = reading.replace(attached=[{"how": how} for how in more])
-    if isinstance(path_or_buffer, pd.Series | pd.DataFrame):
-        records = to_records(Table.of_frame(pd.DataFrame(path_or_buffer)), reading)
-        return _examine(records, tuple(more.values()), reading).data
-    return load((to_source(path_or_buffer), *more.values()), reading)
+        reading = reading.replace(attached=[*reading.attachments(len(others)), *({"how": how} for how in more)])
+    further = tuple(map(to_source, (*others, *more.values())))
+    if isinstance(first, pd.Series | pd.DataFrame):
+        return _examine(to_records(Table.of_frame(pd.DataFrame(first)), reading), further, reading).data
+    return load((to_source(first), *further), reading)
 
 
 def to_source(given: File) -> Source:
@@ -107,20 +115,22 @@ def load(sources: tuple[Source, ...], reading: Reading) -> Dataset:
 
 @cached
 def examine(sources: tuple[Source, ...], reading: Reading) -> Examined:
-    return _examine(_records(sources[0], reading), sources[1:], reading)
+    return _examine(records_of(sources[0], reading), sources[1:], reading)
 
 
 def _examine(records: Records, further: tuple[Source, ...], reading: Reading) -> Examined:
+    first = records
     records = narrowed(stacked(records) if reading.stack else records, reading.target)
     choice = choose(records, reading)
     joined, hows = [], []
     attachments = reading.attachments(len(further))
     for place, source in enumerate(further):
-        more = _further(source, attachments, place, records)
+        more = _further(source, reading, len(further), place, first)
         more = aligned(
             stacked(more) if reading.stack and attachments[place].how != "join" else more, list(records.columns)
         )
-        hows.append(attachments[place].how or ("append" if choice.target in more.columns else "join"))
+        alike = choice.target in more.columns if choice.target else set(more.columns) == set(records.columns)
+        hows.append(attachments[place].how or ("append" if alike else "join"))
         if hows[-1] == "append":
             records = append(records, more, source.name, choice.target, choice.keys)
         else:
@@ -131,20 +141,26 @@ def _examine(records: Records, further: tuple[Source, ...], reading: Reading) ->
     return Examined(data, found, records.numeric, list(records.columns), hows)
 
 
-def _further(source: Source, attachments: list[Attachment], place: int, first: Records) -> Records:
-    """A further file. What it leaves open is taken from the first file, or else asked."""
-    before, attachment, after = attachments[:place], attachments[place], attachments[place + 1 :]
+def _further(source: Source, reading: Reading, count: int, place: int, first: Records) -> Records:
+    """A further file. A newer export of the first is read as that was; any other borrows only what it leaves open."""
+    attachments = reading.attachments(count)
+    own, mark = attachments[place].reading, first.found.get("decimal")
+    alike = {name: getattr(reading, name) for name in _SHARED} | {"date_order": first.found.get("date_order")}
+    with suppress(LagwiseError):
+        more = records_of(source, Reading(**alike | own.changed()), mark)
+        if set(more.columns) == set(first.columns):
+            return more
     try:
-        return _records(source, attachment.reading)
+        return records_of(source, own, mark)
     except LagwiseError as error:
         answers = error.answers if isinstance(error, Question) else {}
         for answer in answers.values():
             if all(first.found.get(name) == value for name, value in answer.items()):
-                return _records(source, attachment.reading.replace(**answer))
-        changes = {
-            label: {"attached": [*before, attachment.replace(reading=attachment.reading.replace(**answer)), *after]}
-            for label, answer in answers.items()
-        }
+                return records_of(source, own.replace(**answer), mark)
+        changes = {}
+        for label, answer in answers.items():
+            attachments[place] = attachments[place].replace(reading=own.replace(**answer))
+            changes[label] = {"attached": tuple(attachments)}
         raise Question(f"In {quoted(source.name)}: {error}", changes) from None
 
 
@@ -156,8 +172,11 @@ def _table(cells: Grid | Table, reading: Reading) -> Table:
     return cells if isinstance(cells, Table) else find_table(cells, reading.header_row)
 
 
-def _records(source: Source, reading: Reading) -> Records:
-    """The sheet that holds the target, or else the most dated numbers."""
+def records_of(source: Source, reading: Reading, mark: str | None = None) -> Records:
+    """The typed rows of the sheet that holds the target, or else the most dated numbers.
+
+    `mark` is the decimal mark to assume where the file shows none.
+    """
     sheets = sheets_in(source.content, reading)
     options: list[tuple[float, str, Records | LagwiseError]] = []
     for name in _chosen(sheets, reading):
@@ -165,7 +184,7 @@ def _records(source: Source, reading: Reading) -> Records:
         try:
             table = _table(sheets[name](), reading)
             size = len(table) * len(table.columns)
-            records = to_records(table, reading)
+            records = to_records(replace(table, found={"decimal": mark} | table.found), reading)
             options.append((_merit(records, reading.target) if len(sheets) > 1 else 0, name, records))
         except LagwiseError as error:
             # A sheet that raises a question may well be the one with the data.

@@ -55,7 +55,7 @@ def _filled_down(cells: Cells, leading: bool) -> Cells:
 
 def _split_labels(table: Table) -> Table:
     """A first column headed `unit,geo\\time` holds several labels in each cell."""
-    first, cells = next(iter(table.columns.items()), ("", None))
+    first, cells = next(iter(table.columns.items()))
     names = first.split("\\")[0].split(",")
     if "\\" not in first or not pa.types.is_string(cells.type):
         return table

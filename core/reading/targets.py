@@ -37,6 +37,10 @@ def is_measure(name: str, values: np.ndarray) -> bool:
 def choose_target(columns: pd.DataFrame) -> tuple[str, str] | None:
     """The likeliest of some numeric columns, and the reason as a sentence."""
     names = [name for name in columns if is_measure(name, columns[name].to_numpy()) and columns[name].notna().any()]
+    names = (
+        names[:_MOST_COLUMNS]
+        + [name for name in names[_MOST_COLUMNS:] if any(says(w, name) for w in TARGETS)][:_MOST_COLUMNS]
+    )
     if len(names) < 2:
         return (names[0], "") if names else None
     sample = columns[names].iloc[:: len(columns) // _SAMPLE + 1]

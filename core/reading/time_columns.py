@@ -67,6 +67,8 @@ def _whole_times(table: Table, names: list[str], reading: Reading, trusted: bool
     numeric = []
     for name in names:
         cells = _filled_down(table.columns[name])
+        if written and not says(TIME, name) and all(cell.replace(".", "", 1).isdigit() for cell in sample_of(cells, 5)):
+            continue
         sample = sample_of(cells, 40)
         if pa.types.is_timestamp(cells.type) or sum(map(is_time, sample)) > 0.3 * len(sample):
             times = parse_times(cells, reading.date_order)

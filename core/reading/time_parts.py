@@ -51,7 +51,7 @@ def _numbers(cells: Cells, part: str) -> np.ndarray:
         return np.asarray(cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False))
     codes, texts = encoded(cells)
     read = [float(t) if re.fullmatch(r"[0-9]{1,4}(\.0*)?", t) else part_number(t, part) for t in texts.to_pylist()]
-    return np.array([*read, np.nan])[codes]
+    return np.take([*read, np.nan], codes)
 
 
 def find_parts(table: Table, names: list[str], after_year: str | None, trusted: bool) -> dict[str, Part]:

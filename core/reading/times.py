@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -94,7 +95,7 @@ def split_clock(written: Cells) -> tuple[Cells, np.ndarray, np.ndarray]:
     found = pc.extract_regex(text, CLOCK)
     parts = dict(zip(found.type.names, found.flatten(), strict=True))
 
-    def each(name: str, read: Callable[[str], float]) -> np.ndarray:
+    def each(name: str, read: Callable[[str], float]) -> Any:
         codes, values = encoded(parts[name])
         return np.array([*(read(value) if value else np.nan for value in values.to_pylist()), np.nan])[codes]
 

@@ -17,6 +17,11 @@ def test_one_appended_row_takes_its_date_order_from_the_first_file():
     assert read(FIRST, append=b"Date,Sales\n01/04/2021,5\n").summary()["last"] == "2021-04-01T00:00:00"
 
 
+def test_appended_numbers_take_the_first_files_decimal_mark():
+    files = [b"d;y\n2021-01-01;1.100,5\n2021-01-02;1.150,5\n", b"d;y\n2021-01-03;1.200\n"]
+    assert list(read(files).series()) == [1_100.5, 1_150.5, 1_200]
+
+
 def test_a_file_without_the_target_cannot_be_appended():
     with pytest.raises(LagwiseError, match="has no column 'Sales'"):
         read(FIRST, append=b"Date,Rain\n2021-04-01,5\n")
