@@ -11,7 +11,8 @@ from statsmodels.tsa.exponential_smoothing.ets import ETSModel
 
 from core.errors import LagwiseError
 from core.models.classical.ces import response
-from core.models.classical.ets import Form, Smoother
+from core.models.classical.smoother import Form, Smoother
+from core.models.prediction import bands
 from tests.support import seasonal
 
 from .helpers import fit, history, noise, spread
@@ -96,6 +97,16 @@ def test_a_season_that_grows_is_continued(name):
     prediction = fit(name, history(GROWING, periods=(12,)))
     assert "grow" in prediction.description
     np.testing.assert_allclose(prediction.point, TRUE_GROWING[120:], rtol=0.08)
+
+
+def test_ets_bands_hold_their_share_of_a_multiplicative_process():
+    inside = []
+    for seed in range(20):
+        wander, jitter = 0.02 * noise((2, 132), seed)
+        values = 100 * np.exp(0.3 * np.sin(2 * np.pi * STEPS / 12) + wander.cumsum() + jitter)
+        band = bands(fit("ets", history(values[:120], periods=(12,)), trend="none").quantiles, [80])
+        inside.append((band["lo_80"] < values[120:]) & (values[120:] < band["hi_80"]))
+    assert np.mean(inside) == pytest.approx(0.8, abs=0.1)
 
 
 def test_rates_that_contradict_each_other_get_a_reason():

@@ -21,11 +21,11 @@ from .window import LONGEST_NATIVE_PERIOD, MIXED, Estimate, Statistical, Window
 LONGEST = 5_000
 
 ArOrder = Annotated[
-    int | None, Field(ge=0, le=24, title="AR order (p)", description="How many past values carry over into the next.")
+    int | None, Field(ge=0, le=12, title="AR order (p)", description="How many past values carry over into the next.")
 ]
 MaOrder = Annotated[
     int | None,
-    Field(ge=0, le=24, title="MA order (q)", description="How many past surprises carry over into the next."),
+    Field(ge=0, le=12, title="MA order (q)", description="How many past surprises carry over into the next."),
 ]
 Differences = Annotated[
     int | None, Field(ge=0, le=2, title="Differences (d)", description="1 models the changes; 2, their changes.")

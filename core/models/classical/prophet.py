@@ -66,7 +66,7 @@ class Prophet(Statistical):
     ceiling: float | None = Field(
         None,
         title="Ceiling",
-        description="The limit of logistic growth. Empty is half the history's range above its highest value.",
+        description="Where logistic growth ends, after any transform. Empty is half the range above the highest value.",
     )
     floor: float | None = Field(
         None,

@@ -37,7 +37,7 @@ class Var(Statistical):
         description=f"Past-only columns. Empty takes the {MOST_COLUMNS} that best lead the series.",
     )
     lags: int | None = Field(
-        None, ge=1, le=24, title="Lags", description="How many past steps of each column are used."
+        None, ge=1, le=12, title="Lags", description="How many past steps of each column are used."
     )
     differenced: bool | None = Field(
         None, title="Model the changes", description="For columns that wander. Empty decides by the KPSS test."

@@ -196,7 +196,8 @@ class Window:
         """Take out every season by STL or MSTL, averaged over `cycles`; each then repeats its last cycle."""
         if not self.periods:
             return self
-        window = self.latest(max(LONGEST, 10 * round(self.periods[-1])))
+        cycle = round(self.periods[-1])
+        window = self.latest(max(LONGEST + cycle, 10 * cycle))
         seasons = {
             period: np.append(season, np.resize(season[-round(period) :], self.history.horizon))
             for period, season in stl_parts(window.values, self.periods, robust, cycles).seasons.items()
