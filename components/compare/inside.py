@@ -117,14 +117,14 @@ def _fitted(comparison: Comparison, run: Run) -> None:
     fits, last = run.successes, run.successes.iloc[-1]
     st.markdown(plain(last["description"]))
     origin = comparison.data.timeline.label(comparison.design.spans["origin"].iloc[last["fold"]])
-    notes = dict.fromkeys(note for each in fits["notes"] for note in each)
-    st.caption(plain(" ".join([f"Fitted on the data up to {origin}.", *notes])))
+    st.caption(plain(" ".join([f"Fitted on the data up to {origin}.", *last["notes"]])))
     if last["coefficients"]:
         table = pd.DataFrame(last["coefficients"].items(), columns=["Coefficient", "Value"])
         st.dataframe(table.style.format({"Value": partial(number, digits=4)}), hide_index=True)
-    if fits["description"].nunique() > 1:
+    if len(fits) > 1:
         with st.expander("In earlier folds", type="compact"):
-            st.markdown("\n".join(f"- Fold {fit.fold + 1}: {plain(fit.description)}" for fit in fits[:-1].itertuples()))
+            told = {fit.fold + 1: " ".join([fit.description, *fit.notes]) for fit in fits[:-1].itertuples()}
+            st.markdown("\n".join(f"- Fold {fold}: {plain(text)}" for fold, text in told.items()))
 
 
 def _settings(comparison: Comparison, label: str) -> None:

@@ -1,6 +1,7 @@
 """What can be known about a test before any model runs."""
 
 from ..dataset import Dataset
+from ..diagnostics.periods import period_name
 from ..errors import LagwiseError
 from ..models.classical.baselines import Naive
 from ..models.contract import Abilities, Model
@@ -47,7 +48,7 @@ def untested_seasons(data: Dataset, recipe: Recipe, design: Design) -> list[str]
             count = len(design.folds)
             which = "The folds were" if short == count else f"{short} of {counted(count, 'fold')} were"
             notes.append(
-                f"The final forecast can use a season of {data.timeline.span(round(period))}. "
+                f"The final forecast can use a season ({period_name(period, data.timeline)}). "
                 f"{which.replace('were', 'was') if short == 1 < count else which} too short to test it, "
                 "with under two full cycles to learn from."
             )

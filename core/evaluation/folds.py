@@ -64,8 +64,10 @@ class Design:
         if count == 1:
             return f"Each model forecast the last {span(self.horizon)} from the {span(self.lengths[0])} before{late}."
         seen = f"the {span(self.lengths[0])}" if self.folds[0].window else "what came"
+        since = self.timeline.label(self.spans["origin"].iloc[0])
         return (
-            f"Each model forecast {span(self.horizon)} ahead from {count} past dates{late}, seeing only {seen} before."
+            f"Each model forecast {span(self.horizon)} ahead from {count} past dates since {since}{late}, "
+            f"seeing only {seen} before."
         )
 
 

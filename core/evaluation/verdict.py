@@ -49,5 +49,5 @@ def verdict_in_words(
     if recommended != best["model"]:
         sentences.append(f"{model_title(models[recommended])} is the simplest of those that come close.")
     if recommended != "auto" and board.loc[board["model"] == "auto", "verdict"].isin([BEST, TIED, TOO_FEW]).any():
-        sentences.append("Keeping Auto is sound too, since a blend depends less on the luck of a few folds.")
+        sentences.append("The test does not rule out Auto, the default.")
     return " ".join(sentences)

@@ -132,7 +132,7 @@ def test_a_model_that_always_fails_is_the_last_row_with_its_reason(register):
 
 def test_a_season_that_the_folds_could_not_test_is_named():
     notes = " ".join(core.compare(dated(seasonal(34, noise=0.3)), 12, QUICK).notes)
-    assert "season of 12 months. The folds were too short to test it" in notes
+    assert "season (yearly). The folds were too short to test it" in notes
     assert core.compare(dated(seasonal(120)), 12, QUICK).notes == []
 
 

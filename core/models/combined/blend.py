@@ -62,7 +62,7 @@ class Blend(Combined):
 
         fitted = [one.fitted for one in made if one.fitted is not None]
         weighted = [f"{label} ({percent(share)})" for label, share in zip(labels, shares, strict=True)]
-        told = [f"{label}: {one.description}" for label, one in zip(labels, made, strict=True)]
+        told = [one.description for one in made]
         points = {"time": history.future} | {label: one.point for label, one in zip(labels, made, strict=True)}
         return Prediction(
             average([one.point for one in made]),
@@ -71,5 +71,7 @@ class Blend(Combined):
             is_mean=any(one.is_mean for one in made),
             description=" ".join([f"The {self.method} of {listed(weighted if self.weights else labels, 12)}.", *told]),
             notes=tuple(dict.fromkeys(note for one in made for note in one.notes)),
-            tables={"Forecast of each member": pd.DataFrame(points)} if request.detail else {},
+            tables={"Each member's forecast, before any transform is undone or floor applied": pd.DataFrame(points)}
+            if request.detail
+            else {},
         )
