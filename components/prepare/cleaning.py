@@ -53,7 +53,7 @@ def gaps_tab(workspace: Workspace) -> None:
     guide = (
         "Orange cells hold missing values: the darker, the larger their share.",
         "An upright stripe is an outage. A level stripe is an hour, a weekday or a series that is often missing.",
-        f"Blank cells are closed or outside the series. A panel shows the {MOST_SERIES} series that lack the most.",
+        f"Blank cells are closed or outside the series. A panel shows up to {MOST_SERIES} series that have gaps.",
     )
     chart = gap_chart(gap_map(mapped), mapped.about.time_name)
     show_chart(chart, "gaps", guide, 'core.prepare(data).frame["filled"]')

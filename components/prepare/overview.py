@@ -57,7 +57,7 @@ def show_series(workspace: Workspace, find_outliers: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(plain(text), width="stretch")
         if marked.any() and steps.outliers == "keep":
-            action("Replace in training", partial(change, outliers="replace"), key="offer:outliers")
+            action("Replace the outliers in training", partial(change, outliers="replace"), key="offer:outliers")
     if not steps.cumulative and looks_cumulative(series.to_numpy()):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown("The values hardly ever fall, as in a running total.")

@@ -40,7 +40,9 @@ def gap_map(data: Dataset) -> pd.DataFrame:
         rows, names = codes_of(data.frame), list(data.frame["series"].array.categories)
     across, starts = pd.factorize(clock, sort=True)
     width = -(-len(starts) // COLUMNS)
-    chosen = np.isin(rows, np.argsort(-np.bincount(rows, missing), kind="stable")[:MOST_SERIES])
+    lacking = np.bincount(rows, missing)
+    most = MOST_SERIES if len(data.rows) == 1 else int(np.clip(np.count_nonzero(lacking), 1, MOST_SERIES))
+    chosen = np.isin(rows, np.argsort(-lacking, kind="stable")[:most])
     shares = pd.Series(missing[chosen]).groupby([rows[chosen], across[chosen] // width]).mean().unstack()
     return shares.set_axis([names[row] for row in shares.index]).set_axis(starts[shares.columns * width], axis=1)
 

@@ -48,7 +48,13 @@ def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0
     centre = np.where(near & (np.abs(remainder) > limit * spread), stepwise, centre)
     remainder = np.where(present, parts.values - centre, 0)
     low, high = (parts.unscaled(centre + side * limit * spread) for side in (-1, 1))
-    return Outliers(np.abs(remainder) > limit * spread, parts.unscaled(centre), low, high, remainder / spread)
+    expected = parts.unscaled(centre)
+    if parts.logged:
+        # A count of 1 where 5 is expected is a large ratio, but smaller than the series' everyday misses.
+        least = limit * np.nanmedian(np.abs(values - expected))
+        low, high = np.minimum(low, expected - least), np.maximum(high, expected + least)
+    mask, scores = (values < low) | (values > high), remainder / spread
+    return Outliers(mask, expected, low, high, np.where(mask, scores, np.clip(scores, -limit, limit)))
 
 
 def _local_median(values: Floats) -> Floats:

@@ -126,6 +126,14 @@ def test_clean_series_seldom_have_outliers(length):
     assert np.mean(flagged) < 0.003
 
 
+def test_small_counts_at_night_are_not_outliers():
+    rng, hours = np.random.default_rng(0), np.arange(24 * 60)
+    rate = np.where(hours % 24 < 3, 4, 400) * rng.lognormal(0, 0.1, len(hours))
+    values = np.maximum(rng.poisson(rate), 1).astype(float)
+    values[500] *= 4
+    assert list(np.flatnonzero(find_outliers(values, (24,)).mask)) == [500]
+
+
 def test_intermittent_sales_keep_their_zeros_and_their_sales():
     rng = np.random.default_rng(0)
     values = (rng.random(300) < 0.1) * rng.integers(3, 9, 300).astype(float)

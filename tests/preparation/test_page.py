@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from core.preparation.gaps import describe_gaps, gap_map
-from tests.preparation.support import arranged
+from tests.preparation.support import arranged, panel
 from tests.support import dated, open_page, seasonal
 
 TABS = ["Gaps", "Outliers", "Shocks and fixes", "Rows and step", "Transform", "Columns", "Calendar"]
@@ -106,6 +106,11 @@ def test_a_derived_column_can_become_the_target():
     app.checkbox(key="derive:target").check()
     app.button(key="add:derived").click()
     assert on(app, "Columns").session_state["workspace"].shown.series().iloc[0] == pytest.approx(112 / 31)
+
+
+def test_a_panels_map_shows_the_series_with_gaps():
+    whole = dated(np.ones(30))
+    assert list(gap_map(arranged(panel({"whole": whole, "gappy": whole.drop(whole.index[9])}))).index) == ["gappy"]
 
 
 def test_the_map_and_its_sentence_show_where_gaps_gather():
