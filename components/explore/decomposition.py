@@ -41,7 +41,7 @@ def decomposition_tab() -> None:
         if settings.method != "classical":
             choice(st.toggle, "Robust to outliers", f"{_PATH}.robust")
             with st.popover("More", type="tertiary"):
-                recipe_form(_PATH, ["window"], across=1)
+                recipe_form(_PATH, ["window", "exact"], across=1)
     if not series.positive:
         advice = "A multiplicative form needs values above zero."
     elif swings(series).grow:

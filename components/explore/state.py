@@ -22,7 +22,7 @@ def decomposition() -> Decomposition:
     """The recipe's decomposition. If the user cancels a long one, the page stops there."""
     workspace, series = current(), subject()
     settings = workspace.recipe.exploration.decomposing
-    if len(series) * (4 if settings.robust else 1) <= LONGEST_IN_PLACE:
+    if len(series) * (4 if settings.robust else 1) * (25 if settings.exact else 1) <= LONGEST_IN_PLACE:
         with st.spinner("Decomposing"):
             return decompose(series, settings)
     split = wait("decomposition", decomposition_work(workspace.shown, workspace.recipe), "Decomposing")

@@ -44,11 +44,8 @@ class Decomposition:
         if self.settings.method == "classical":
             method, notes = "Classical decomposition", ["The trend is held level where the average can't reach."]
         else:
-            method, notes = (
-                ("LOESS trend alone", "STL", "MSTL")[min(len(periods), 2)],
-                _stl_notes(self.subject, periods),
-            )
-            method = "Robust " * self.settings.robust + method
+            method = "Robust " * self.settings.robust + ("LOESS trend alone", "STL", "MSTL")[min(len(periods), 2)]
+            notes = [] if self.settings.exact else _stl_notes(self.subject, periods)
         if rounded := [f"{period:g} as {round(period):,}" for period in periods if period != round(period)]:
             notes.append(f"Periods are taken in whole steps: {listed(rounded)}.")
         return " ".join([f"{method}, {'multiplicative' if self.multiplicative else 'additive'}.", *notes])
@@ -118,7 +115,8 @@ def decompose(subject: Subject, settings: Decomposing) -> Decomposition:
     if settings.method == "classical":
         return Decomposition(subject, settings, classical_parts(subject.values, periods, multiplicative))
     values = np.log(subject.values) if multiplicative else subject.values
-    return Decomposition(subject, settings, stl_parts(values, periods, settings.robust, settings.window))
+    parts = stl_parts(values, periods, settings.robust, settings.window, settings.exact)
+    return Decomposition(subject, settings, parts)
 
 
 def decomposition_work(data: Dataset, recipe: Recipe) -> Work[Decomposition]:

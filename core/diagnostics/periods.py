@@ -1,6 +1,7 @@
 """Seasonal periods, confirmed on the data. Every model calls this at every origin, so it uses numpy alone."""
 
 import math
+from functools import reduce
 from statistics import NormalDist
 
 import numpy as np
@@ -28,17 +29,27 @@ def find_periods(values: Floats, timeline: Timeline) -> tuple[float, ...]:
     whole = detrended(np.log(values) if _steadier_in_logs(values) else values)
     if whole.std() < 1e-9 * min(values.std(), 1) or not whole.any():
         return ()
-    rest = whole = whole / whole.std()
+    whole = whole / whole.std()
     # Two years of weeks are 104 values, a shade under twice 52.18.
     candidates = [period for period in timeline.cycles.values() if len(values) >= 2 * math.floor(period)]
-    found: list[float] = []
+    found, rest = _calendar_seasons(whole, candidates)
+    cycles = find_cycles(rest, whole, found, candidates)
+    if cycles:
+        # A strong cycle upsets the calendar's tests, so they are redone without it.
+        found = _calendar_seasons(reduce(without_season, cycles, whole), candidates)[0]
+    return tuple(sorted({*found, *cycles}))
+
+
+def _calendar_seasons(values: Floats, candidates: list[float]) -> tuple[list[float], Floats]:
+    """Those of the `candidates` that pass their test, and the values without them."""
+    found = []
     for period in candidates:
         # The shortest cycle, which matters most to a forecast, gets four shares to each other's one.
         allowance = FALSE_ALARMS * (4 if period == candidates[0] else 1) / (len(candidates) + 3)
-        if _season_p_value(rest, period, candidates) < allowance:
+        if _season_p_value(values, period, candidates) < allowance:
             found.append(period)
-            rest = without_season(rest, period)
-    return tuple(sorted([*found, *find_cycles(rest, whole, found, candidates)]))
+            values = without_season(values, period)
+    return found, values
 
 
 def calendar_cycle(period: float, timeline: Timeline) -> str | None:
@@ -155,13 +166,14 @@ def _tamed(changes: Floats) -> Floats:
 def _memory(changes: Floats, bins: int, averaged: bool) -> list[Floats]:
     """What explains a change without a season: a drift, the changes before it and the level that it starts from."""
     count = len(changes)
-    columns = [np.ones(count)]
-    lags = min(max(count // 18, int(averaged or count >= 2.5 * bins)), max(1, bins - 2), 8)
-    columns += [np.concatenate([np.zeros(lag), changes[:-lag]]) for lag in range(1, lags + 1)]
-    # With few cycles, a pull towards a fitted line would make a random walk's bends look seasonal.
-    if count >= 5 * bins:
-        columns += [np.linspace(-1, 1, count), np.cumsum(changes) - changes]
-    return columns
+    # With few long cycles, a pull towards a fitted line would make a random walk's bends look seasonal.
+    pull = (
+        [np.linspace(-1, 1, count), np.cumsum(changes) - changes] if count >= (2.5 if bins <= 4 else 5) * bins else []
+    )
+    # Every lag takes up some of a real season too, so a short series gets the fewest that keep the test honest.
+    fewest = averaged or (not pull and count >= 2.5 * bins)
+    lags = range(1, min(max(count // 18 - bool(pull), fewest), max(1, bins - 2), 8) + 1)
+    return [np.ones(count), *(np.concatenate([np.zeros(lag), changes[:-lag]]) for lag in lags), *pull]
 
 
 def _waves(harmonics: np.ndarray, bins: int, count: int) -> Floats:

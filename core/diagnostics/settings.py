@@ -25,6 +25,11 @@ class Decomposing(Spec):
         title="Seasonal window",
         description="The number of cycles that each season is averaged over. Fewer let it change faster.",
     )
+    exact: bool = Field(
+        default=False,
+        title="Textbook STL",
+        description="No fast setting for a long series, and no steadying of a season that has few cycles.",
+    )
 
 
 class Exploration(Spec):

@@ -23,7 +23,7 @@ def trend_slope(values: Floats) -> float:
         return 0.0
     levels, _ = block_means(values - values.mean(), 100)
     memory = acf(detrended(levels), 1).values[1]
-    memory = float(np.clip(memory + (2 + 14 * max(memory, 0)) / len(levels), 0, 1))
+    memory = float(np.clip(memory + (2 + 20 * max(memory, 0)) / len(levels), 0, 1))
     times = np.arange(len(levels), dtype=float)
     columns = [times[1:] - memory * times[:-1], *([np.ones(len(levels) - 1)] if memory < 1 else [])]
     slopes, errors, _ = least_squares(columns, levels[1:] - memory * levels[:-1])

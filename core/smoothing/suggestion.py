@@ -13,10 +13,11 @@ from .contract import Smoother, bridged
 MOST_POINTS = 20_000
 """A longer series is judged by its latest stretch."""
 FOLDS = 4
+FADED = 0.03
 
 
 def dependence(values: Floats) -> int:
-    """How many steps either side of a value share its noise: until an AR(1) fades to a tenth.
+    """How many steps either side of a value share its noise: until an AR(1) has faded.
 
     Its coefficient is read from the variance of two-step changes against one-step changes, around a broad moving
     mean, since a trend hardly touches those.
@@ -25,7 +26,7 @@ def dependence(values: Floats) -> int:
     left = filled - running_mean(filled, max(5, len(filled) // 10))
     one, two = np.var(left[1:] - left[:-1]), np.var(left[2:] - left[:-2])
     memory = float(np.clip(two / one - 1, 1e-9, 0.99)) if one > 0 else 1e-9
-    reach = min(math.floor(math.log(0.1) / math.log(memory)), len(values) // 25)
+    reach = min(math.floor(math.log(FADED) / math.log(memory)), len(values) // 25)
     # A deep trough in the ACF is a cycle, which is signal, and which a wide gap would hide altogether.
     correlations = acf(left, max(1, 3 * reach)).values
     return min(reach, int(correlations.argmin()) // 4) if correlations.min() < -0.4 else reach
@@ -46,7 +47,8 @@ def suggest(smoother: Smoother, x: Floats, values: Floats, period: int = 1) -> S
     filled = bridged(values)
     season = filled - without_season(filled, period) if period > 1 else np.zeros(len(values))
     adjusted = values - season
-    folds = _folds(len(values), dependence(adjusted), smoother.looks_ahead)[:: 1 if known < 4_000 else 2]
+    gap = dependence(adjusted)
+    folds = _folds(len(values), gap, smoother.looks_ahead)[: max(1, 16_000 // known)]
 
     @cache
     def score(at: int) -> float:
@@ -56,9 +58,12 @@ def suggest(smoother: Smoother, x: Floats, values: Floats, period: int = 1) -> S
         leak = options[at].apply(x, season) if period > 1 else 0
         return _error(options[at], x, adjusted, leak, period, folds)
 
-    # A coarse pass, then a fine one around the best. Ties go to the heavier smoothing.
-    best = min(range(len(options) - 1, -1, -4), key=score)
-    return options[min(range(min(best + 3, len(options) - 1), max(best - 4, -1), -1), key=score)]
+    coarse = range(len(options) - 1, -1, -4)
+    best = min(coarse, key=score)
+    tried = {*coarse, *range(max(best - 3, 0), min(best + 4, len(options)))}
+    # Scores within one independent value's worth of the best differ by chance, and the smoother curve is then safer.
+    close = min(map(score, tried)) * (1 + (2 * gap + 1) / known)
+    return options[max(at for at in tried if score(at) <= close)]
 
 
 def _folds(length: int, gap: int, two_sided: bool) -> list[tuple[Mask, Mask]]:
