@@ -8,7 +8,8 @@ from .diagnostics.settings import Exploration
 from .evaluation.settings import Comparing, Validation
 from .features.settings import Events, FeatureSet
 from .forecasting.settings import Forecasting
-from .patterns.settings import ManySeries, Patterns
+from .panels.settings import ManySeries
+from .patterns.settings import Patterns
 from .preparation.settings import Preparation
 from .reading.settings import Reading
 from .smoothing.settings import Smoothing

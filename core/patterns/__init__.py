@@ -1,1 +1,1 @@
-"""Structure within a series and across many."""
+"""Structure within a series: changes, anomalies, motifs and symbols."""

@@ -1,0 +1,1 @@
+"""Work on all the series of a panel at once."""
