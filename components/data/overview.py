@@ -28,8 +28,9 @@ def overview(workspace: Workspace) -> None:
         main_overrides(examined, top)
         st.caption(plain(f"{source.name}: {headline(examined.data)}"))
     st.subheader("What was read", anchor=False)
-    if examined.data.notes:
-        st.markdown("\n".join(f"- {plain(note)}" for note in examined.data.notes))
+    # The arranged data also tells what was merged, set to zero or left out on the way to a regular timeline.
+    if notes := dict.fromkeys((*examined.data.notes, *workspace.panel.notes)):
+        st.markdown("\n".join(f"- {plain(note)}" for note in notes))
     if credit := credit_for(source):
         st.caption(plain(credit))
     rows, index, roles, options, more = st.tabs(TABS, key="data_tabs", on_change="rerun")

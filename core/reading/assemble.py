@@ -201,7 +201,9 @@ def _role(frame: pd.DataFrame, future: pd.DataFrame, name: str) -> Role:
         given = future[name].notna()
         idle = frame[name].dtype.kind == "f" and (future[name] == 0).all() and (frame[name] == 0).mean() < 0.5
         # Measures that are published a step or two before the target are not known ahead.
-        reaches = future.loc[given, "time"].nunique() > 2 or frame[name].nunique() <= 2
+        reaches = (
+            future.loc[given, "time"].nunique() > 2 or frame[name].dtype.kind != "f" or frame[name].isin((0, 1)).all()
+        )
         if given[future["time"] == future["time"].min()].mean() > 0.5 and reaches and not idle:
             return "known"
     return "past"

@@ -108,7 +108,7 @@ def join(
     note = (
         f"Joined {listed(map(quoted, added.columns))} from {quoted(name)}: {matched:,} of {counted(count, 'row')} match"
     )
-    note += f", and {counted(len(later), 'step')} lie ahead." if len(later) else "."
+    note += f", and it reaches {counted(len(later), 'step')} further." if len(later) else "."
     if unused := int((~table.index.isin(index)).sum()):
         note += f" It has {counted(unused, 'time')} that the data lacks."
     if len(table) < len(theirs) and not events:

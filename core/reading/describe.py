@@ -13,8 +13,12 @@ def facts(data: Dataset) -> dict[str, str]:
     """The target, the series and the time index of data as read, each as a phrase under its label."""
     present = data.frame.loc[data.frame["value"].notna(), ["series", "time"]]
     codes = present["series"].cat.codes.to_numpy()
-    index = summarise_times(pd.DatetimeIndex(present["time"]), data.timeline, codes)
-    span, label = data.timeline.span, data.timeline.label
+    times, timeline = pd.DatetimeIndex(present["time"]), data.timeline
+    index = written = summarise_times(times, timeline, codes)
+    if data.about.irregular:
+        # An event belongs to the step that it falls in, not to the nearest.
+        index = summarise_times(timeline.times_at(timeline.positions(times, floor=True), times), timeline, codes)
+    span, label = timeline.span, timeline.label
     gaps = "None"
     if index.missing:
         gaps = (
@@ -29,10 +33,10 @@ def facts(data: Dataset) -> dict[str, str]:
         if data.about.irregular
         else index.calendar[0].upper() + index.calendar[1:],
         "Span": f"{label(index.first)} to {label(index.last)}, {span(index.steps)}",
-        "Spacing": ", ".join(f"{words} ({percent(share)})" for words, share in index.spacing.items()),
+        "Spacing": ", ".join(f"{words} ({percent(share)})" for words, share in written.spacing.items()),
         "Gaps": gaps,
-        "Duplicates": f"{counted(index.duplicates, 'row')} at a repeated time, {merged}"
-        if index.duplicates
+        "Duplicates": f"{counted(written.duplicates, 'row')} at a repeated time, {merged}"
+        if written.duplicates
         else "None",
     }
 

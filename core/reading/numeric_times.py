@@ -1,5 +1,6 @@
 """Times written as plain numbers."""
 
+import datetime
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -21,9 +22,12 @@ def from_parts(year: np.ndarray, month: np.ndarray | int = 1, day: np.ndarray | 
 
 
 def from_weeks(year: np.ndarray, week: np.ndarray) -> np.ndarray:
-    """The Monday of each ISO week."""
+    """The Monday of each ISO week. If a year has a week 53 that ISO lacks, these are US weeks, from Sunday."""
     fourth = from_parts(year, 1, 4)
     weekday = (fourth.astype("datetime64[D]").view("i8") + 3) % 7
+    long_years = np.unique(year[(week == 53) & ~np.isnat(fourth)]).astype(int).tolist()
+    if any(datetime.date(long_year, 12, 28).isocalendar().week < 53 for long_year in long_years):
+        weekday = (weekday + 1) % 7
     return np.asarray(fourth + seconds(86_400 * (7 * np.where((week >= 0) & (week <= 53), week - 1, np.nan) - weekday)))
 
 

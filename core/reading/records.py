@@ -52,7 +52,8 @@ class Records:
 def to_records(table: Table, reading: Reading) -> Records:
     if not len(table) or not table.columns:
         raise LagwiseError("The table has no rows of data. Add rows with a date and a number.")
-    table = table if reading.start else gather(table)
+    dated = reading.start or (reading.time and set(reading.time) <= set(table.columns))
+    table = table if dated else gather(table)
     timing = find_time(table, reading)
     times, valid = timing.times, timing.times.valid
     stamps = pd.DataFrame({"clock": times.clock, "row": table.rows})

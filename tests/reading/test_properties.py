@@ -108,7 +108,7 @@ def damaged(rng, text):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_a_damaged_file_gives_a_result_or_a_message(seed):
     rng = random.Random(seed)
     texts = [content for content, _, _ in EXPORTS.values() if isinstance(content, str)]

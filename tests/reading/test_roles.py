@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import core
+from core.reading.describe import facts
 from core.reading.questions import Question
 from core.samples.catalogue import SAMPLES
 
@@ -49,6 +50,11 @@ def test_an_invoice_number_is_no_key_and_transactions_are_summed():
     assert (data.names, data.about.merge, data.summary()["step"]) == (["Amount"], "sum", "irregular")
     assert "transactions" in " ".join(data.notes)
     np.testing.assert_allclose(core.prepare(data).series(), till().groupby("Date")["Amount"].sum())
+
+
+def test_the_span_of_transactions_counts_the_days_that_they_fall_in():
+    table = till().assign(Date=lambda rows: rows["Date"] + pd.to_timedelta(rows["Invoice"] * 37 % 1_440, "min"))
+    assert facts(core.read(table))["Span"] == "1 Mar 2021 to 9 Apr 2021, 40 days"
 
 
 def test_repeated_readings_are_averaged():

@@ -73,6 +73,11 @@ def test_epoch_times_are_read_in_any_unit(scale):
     assert_series(read("t,y\n" + text), "2021-03-01", "h", usual())
 
 
+def test_a_week_53_that_iso_lacks_means_us_weeks():
+    text = "YEAR,WEEK,ILI\n2014,52,1\n2014,53,2\n2015,1,3\n2015,2,4\n"
+    assert_series(read(text), "2014-12-21", "W-SUN", [1, 2, 3, 4])
+
+
 def test_years_before_nanoseconds_reach_are_kept():
     data = read("Year,Temp\n" + "".join(f"{1659 + i},9.{i}\n" for i in range(40)))
     assert data.summary()["first"] == "1659-01-01T00:00:00"
