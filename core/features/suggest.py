@@ -26,7 +26,8 @@ def suggested(stack: Stack, horizon: int) -> tuple[Feature, ...]:
     features.append(Lags(lags=(1, 2, 3)[: 1 + (rows >= 24) + (rows >= 100)]))
     periods = [steps for period in stack.periods if (steps := whole_steps(stack, period)) and steps <= main]
     for period in periods:
-        if length >= 3 * period:
+        # A few years say too little about each single week, which the calendar's splines cover better.
+        if length >= 3 * period and not (stack.timeline.unit == "week" and period > 50):
             cycles = min(6, length // period - 1)
             widths = sorted({1, 3, max(1, periods[0] // 2)}) if period == main and rows >= 100 else [1]
             features.append(SeasonalProfile(period=period, cycles=cycles, widths=tuple(widths)))

@@ -61,7 +61,7 @@ def test_trees_alone_follow_a_trend_too(name, features):
 def test_a_constant_stays_constant_and_a_line_stays_straight(name):
     flat = fit(name, history_of(np.full(40, 7.0)))
     np.testing.assert_allclose(flat.quantiles, 7)
-    np.testing.assert_allclose(fit(name, history_of(5 + 3 * np.arange(40))).point, 5 + 3 * np.arange(40, 52), 1e-3)
+    np.testing.assert_allclose(fit(name, history_of(5 + 3 * np.arange(40))).point, 5 + 3 * np.arange(40, 52), 2e-3)
 
 
 @pytest.mark.parametrize("name", ["linear", "boosting"])

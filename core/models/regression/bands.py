@@ -1,5 +1,6 @@
 """Bands from the errors that a model made on rows that it was not trained on."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -25,19 +26,33 @@ class Errors:
 
     @classmethod
     def held_out(cls, final: Trained, sample: Sample, learn: Learn, folds: int, horizon: int) -> Self:
-        """Refit on the rows before each of `folds` dates, and forecast those that follow."""
+        """Refit without some stretches of time, and forecast those."""
         design, stack, found = final.design, final.design.stack, []
-        for before, after in forward_folds(design, sample, folds):
+        for before, after in (forward_folds if design.reads_past or folds == 1 else _blocked_folds)(
+            design, sample, folds
+        ):
             trained = Trained.on(design, before, final.groups, learn)
             if design.reads_past and final.reach == 1 < horizon:
                 found.append(_replayed(trained, after, horizon, folds))
             else:
-                lead = stack.slots[after.at] - stack.slots[before.at[-1]]
+                lead = stack.slots[after.at] - stack.slots[after.at[0]] + 1
                 step = after.step if design.reads_past else np.minimum(lead, horizon)
                 found.append((after.at, step, after.target - trained.predict(after)))
         if not found:
             return cls(sample.at, sample.step, sample.target)
         return cls(*map(np.concatenate, zip(*found, strict=True)))
+
+
+def _blocked_folds(design: Design, sample: Sample, folds: int) -> Iterator[tuple[Sample, Sample]]:
+    """Each stretch of time against all the others.
+
+    With no lags nothing carries over between them, and a fit on the first half alone, which may not even hold each
+    month, would say little about the fit on the whole.
+    """
+    slots = design.stack.slots[sample.at]
+    block = (slots - slots[0]) * 2 * folds // (slots[-1] - slots[0] + 1)
+    for number in np.unique(block) if block.any() else ():
+        yield sample.where(block != number), sample.where(block == number)
 
 
 def _replayed(trained: Trained, after: Sample, horizon: int, folds: int) -> tuple[Ints, Ints, Floats]:
@@ -72,6 +87,10 @@ class Bands:
         count = np.bincount(series, minlength=len(stack.born)) / copies
         factor = (np.bincount(series, np.abs(scaled), len(stack.born)) / copies + 5) / (count + 5)
         scaled = scaled / factor[series]
+        # Hard spells last, so the latest errors count for half.
+        latest = stack.slots[errors.at] >= stack.clock.seen - max(2 * horizon, 30)
+        sums, counts = (np.bincount(series[latest], each, len(factor)) / copies for each in (abs(scaled[latest]), None))
+        factor = factor * (1 + (sums + 5) / (counts + 5)) / 2
         # Forecasts from nearby origins share their errors, so there is less evidence than there are rows.
         evidence = count.sum() / np.sqrt(max(1, errors.step.mean()))
         student = t.ppf(PROBABILITIES, max(3, evidence)) * np.sqrt(np.mean(scaled**2) * (1 + 2 / evidence))

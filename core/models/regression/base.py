@@ -24,7 +24,7 @@ from .design import MOST_CELLS, STEPS_AHEAD, Baseline, Design, Sample, recent_le
 from .learners import Learn, Predictor
 from .pooling import with_series_traits
 from .reporting import Report
-from .scaling import Scaling, Shape
+from .scaling import Scaling, Shape, scalings_of
 from .selection import helpful
 from .spikes import without_spikes
 from .training import Trained
@@ -32,6 +32,7 @@ from .training import Trained
 LONGEST = 100_000
 """Values of one series that are read. Earlier ones add time and little else."""
 MOST_POSITIONS = 4_000_000
+COPIES = 5
 FEW = 100
 """With fewer values than this, all steps ahead share one fit, and no return to a long-run mean is looked for."""
 
@@ -129,7 +130,7 @@ class OnFeatures(Model):
         levels = any(column.units == "level" for _, column in described)
         baseline = self.baseline or ("recent_level" if levels else "none" if self.additive and not many else "trend")
         period, shape = main_period(stack), self.scale or (None if baseline == "recent_level" else "none")
-        scalings = [Scaling.of(history.values, shape, period, many) for history in panel]
+        scalings = scalings_of([history.values for history in panel], shape, period)
         pieces = np.split(stack.values, stack.edges[1:-1])
         stack = replace(stack, values=np.concatenate(list(map(Scaling.apply, scalings, pieces))))
         families: list[Family | None] = [family for family, _ in described]
@@ -141,6 +142,9 @@ class OnFeatures(Model):
             design = design.adding(Column("recent level", partial(recent_level, period), on_trial=True))
         groups = step_groups(reach, self.additive and stack.observed.sum() >= FEW)
         budget = min(self.budget * (8 if many else 1), MOST_CELLS // len(design.columns))
+        if not self.additive:
+            # Copies of a target at every step ahead would let a tree give one value a leaf of its own.
+            budget = min(budget, COPIES * int(stack.observed.sum()))
         sample = design.sample(*training_rows(design, groups, budget, seed))
         if len(sample) < 2:
             raise LagwiseError("The history is too short to learn from. Shorten the gap or choose a simpler model.")

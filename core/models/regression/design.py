@@ -86,7 +86,8 @@ class Design:
         for place, column in enumerate(self.columns):
             if column.units == "level":
                 table[:, place] -= base
-        return Sample(at, step, table, base, stack.values[at] - base)
+        # From here on the table is cut by rows.
+        return Sample(at, step, np.ascontiguousarray(table), base, stack.values[at] - base)
 
     @cached_property
     def _lines(self) -> Floats:

@@ -16,7 +16,7 @@ PENALTY_HELP = "On standardised features. Left empty, it is chosen on held-out s
 
 class Additive(OnFeatures):
     additive = True
-    budget = 120_000
+    budget = 90_000
 
 
 class Linear(Additive):

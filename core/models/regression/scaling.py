@@ -1,7 +1,9 @@
 """The scale that a series is modelled on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Self
+from statistics import mode
+from typing import Literal
 
 import numpy as np
 
@@ -10,6 +12,7 @@ from ...arrays import Floats
 Shape = Literal["none", "square_root", "log"]
 _POWERS: dict[Shape, float] = {"none": 1.0, "square_root": 0.5, "log": 0.0}
 RECENT = 5_000
+VOTERS = 100
 
 
 @dataclass(frozen=True)
@@ -18,15 +21,6 @@ class Scaling:
 
     shape: Shape = "none"
     unit: float = 1.0
-
-    @classmethod
-    def of(cls, values: Floats, shape: Shape | None, period: int, pooled: bool) -> Self:
-        scaling = cls(shape or best_shape(values[-RECENT:], period))
-        if not pooled:
-            return scaling
-        shaped = scaling.apply(values)
-        changes = np.abs(np.diff(shaped))
-        return cls(scaling.shape, float((len(changes) and changes.mean()) or 0.1 * np.abs(shaped).mean() or 1))
 
     def apply(self, values: Floats) -> Floats:
         if self.shape != "none":
@@ -46,6 +40,22 @@ class Scaling:
         nudged = np.where(np.abs(rest) > 1e-9, rest, 1e-9)
         rate = self.unit if self.shape == "none" else (self.undo(base + nudged) - level) / nudged
         return {first: level, **{name: part * rate for name, part in others}}
+
+
+def scalings_of(panel: Sequence[Floats], shape: Shape | None, period: int) -> list[Scaling]:
+    """One shape for the panel, by a vote among some of its series, wherever the values allow it."""
+    voters = panel[:: -(-len(panel) // VOTERS)]
+    shape = shape or mode(best_shape(values[-RECENT:], period) for values in voters)
+    if len(panel) == 1:
+        return [Scaling(shape)]
+    scalings = []
+    for values in panel:
+        low = values.min()
+        own = shape if low > 0 or (shape == "square_root" and low == 0 and np.mean(values == 0) <= 0.1) else "none"
+        shaped = Scaling(own).apply(values)
+        change = np.abs(np.diff(shaped)).mean() if len(values) > 1 else 0
+        scalings.append(Scaling(own, float(change or (0.1 if own == "log" else 0.1 * np.abs(shaped).mean()) or 1)))
+    return scalings
 
 
 def best_shape(values: Floats, period: int) -> Shape:
