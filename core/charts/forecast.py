@@ -32,8 +32,10 @@ def fan_chart(
     actual = one.actual if whole else one.actual.iloc[-max(72, 6 * len(times)) :]
     traces = [history_line(actual), line(times, one.point, "Forecast", FORECAST, width=2.5)]
     traces += fan(times, one.quantiles, result.recipe.forecasting.levels)
-    if not np.array_equal(one.point, one.own):
-        traces.append(line(times, one.own, "Before adjustments", ACCENT, dash="dash"))
+    if (changed := np.pad(one.point != one.own, 1)).any():
+        # Drawn only around the adjusted steps, since elsewhere it would hide the forecast.
+        own = np.where(changed[:-2] | changed[1:-1] | changed[2:], one.own, np.nan)
+        traces.append(line(times, own, "Before adjustments", ACCENT, dash="dash"))
     if last_year and not np.isnan(one.last_year).all():
         traces.append(line(times, one.last_year, "Last year", ACTUAL, dash="dot"))
     for label, point in (others or {}).items():

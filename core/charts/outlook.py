@@ -11,6 +11,7 @@ from ..forecasting.ageing import TOLERANCE, Ageing
 from ..forecasting.forecast import Forecast
 from ..forecasting.parts import Explanation
 from ..forecasting.rolling import Review
+from ..forecasting.tables import period_labels
 from .forecast import history_line
 from .theme import ACCENT, ACTUAL, FORECAST, PALETTE, band, chart_text, faded, figure, line, span
 
@@ -20,8 +21,9 @@ _UP = PALETTE[2]
 
 def totals_chart(table: pd.DataFrame, level: float, target: str) -> go.Figure:
     """One series' totals as bars, with the actual part set apart; its averages or end values as points."""
+    heading, labels = period_labels(table)
     labels = [
-        label + (" (part)" if note.startswith("Only") else "") for label, note in table[["period", "note"]].to_numpy()
+        f"{label} (part)" if n.startswith("Only") else label for label, n in zip(labels, table["note"], strict=True)
     ]
     expected, common = table["forecast"].to_numpy(), {"x": labels, "yhoverformat": ",.6~r"}
     forecast: dict[str, Any] = {"name": "Forecast", "y": expected, "marker": {"color": FORECAST}, **common}
@@ -44,7 +46,7 @@ def totals_chart(table: pd.DataFrame, level: float, target: str) -> go.Figure:
             {"type": "scatter", "mode": "markers", "name": "Last year", "y": earlier, "marker": mark, **common}
         )
     layout = {"barmode": "overlay", "bargap": 0.45, "showlegend": True, "xaxis": {"type": "category"}}
-    return figure(traces, "", f"{measure} of {target}", 320, **layout)
+    return figure(traces, heading, f"{measure} of {target}", 320, **layout)
 
 
 def leading(parts: pd.DataFrame, sizes: pd.Series) -> pd.DataFrame:
@@ -71,7 +73,7 @@ def parts_chart(explanation: Explanation, time_name: str) -> go.Figure:
         axes[f"yaxis{axis}"] = {"domain": [top - 0.97 / count, top - 0.25 / count], "nticks": 4}
         where = {"xref": "paper", "yref": "paper", "x": 0, "y": top - 0.25 / count, "yanchor": "bottom"}
         titles.append({"text": chart_text(name), "showarrow": False, "xanchor": "left", **where})
-    shade = span(table.index[-horizon - 1], table.index[-1], "Forecast")
+    shade = span(table.index[-horizon - 1], table.index[-1], "", FORECAST)
     layout = {"xaxis": {"anchor": f"y{count if count > 1 else ''}"}, "annotations": titles, "shapes": [shade]}
     return figure(traces, time_name, "", 70 + 110 * count, showlegend=False, hovermode="x", **layout, **axes)
 

@@ -83,6 +83,7 @@ def _cells(column: pd.Series) -> tuple[list[Any], str, int]:
         if clock.min() >= FIRST_DATE:
             days = (clock.to_numpy("datetime64[ms]") - _DAY_ZERO.to_datetime64().astype("M8[ms]")).astype(float) / 864e5
             return days.tolist(), pattern, len(pattern)
+        column = clock.astype(str)
     if column.dtype.kind in "fiu":
         numbers = column.to_numpy(float, na_value=np.nan)
         present = np.abs(numbers[np.isfinite(numbers)])

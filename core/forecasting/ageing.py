@@ -51,8 +51,9 @@ class Ageing:
                 f"{number(fresh['miss'])} when fresh. Retraining every {last} is enough."
             )
         rise = f", {percent(oldest['extra'])} more" if np.isfinite(oldest["extra"]) else ""
+        every = span(self.retrain_every).removeprefix("1 ")
         return (
-            f"Retrain every {span(self.retrain_every).removeprefix('1 ')}. The typical miss is {number(fresh['miss'])} within {first} of "
+            f"Retrain every {every}. The typical miss is {number(fresh['miss'])} within {first} of "
             f"a fit and {number(oldest['miss'])} by {last}{rise}."
         )
 

@@ -21,7 +21,7 @@ def chance(share: float) -> str:
 
 
 def signed(share: float) -> str:
-    return "" if np.isnan(share) else f"{'+' if share > 0 else ''}{percent(round(share, 3))}"
+    return "" if np.isnan(share) else f"{'+' if share >= 5e-4 else ''}{percent(share if abs(share) >= 5e-4 else 0)}"
 
 
 def alike(values: Iterable[float], size: float, digits: int) -> list[str]:
@@ -62,11 +62,18 @@ def printed_forecast(result: Forecast, name: str, most: int) -> pd.DataFrame:
     return pd.DataFrame({"Time": times, **printed(table.assign(last_year=one.last_year[:most]), titles)})
 
 
+def period_labels(table: pd.DataFrame) -> tuple[str, list[str]]:
+    """A heading for the periods of `totals`, and their labels without what the heading says."""
+    labels = list(table["period"].str.removeprefix("Week of "))
+    return "Period" if labels[0] == table["period"].iloc[0] else "Week of", labels
+
+
 def printed_totals(table: pd.DataFrame) -> pd.DataFrame:
     """One series' rows of `totals`."""
+    heading, labels = period_labels(table)
     titles = {"to_date": "Actual to date", "forecast": table["measure"].iloc[0], "last_year": "Last year"}
     columns = {
-        "Period": list(table["period"]),
+        heading: labels,
         **printed(table, titles),
         "Change": [signed(c) for c in table["change"]],
     }
