@@ -2,7 +2,6 @@
 
 import re
 from collections import Counter
-from itertools import accumulate
 
 import numpy as np
 
@@ -101,7 +100,7 @@ def _qualified(names: list[str | None], row: Row, before: bool) -> list[str | No
     given = [name for name in names if name]
     years = sum(kind_of(cell) == Kind.YEAR for cell in row)
     repeated = {name for name, count in Counter(given).items() if count > 1}
-    spans = list(accumulate((cell or "" for cell in row), lambda last, cell: cell or last))
+    spans = [row[at] for at in np.maximum.accumulate([at if cell else 0 for at, cell in enumerate(row)])]
     if not repeated and not (years and before and len(given) > 2):
         return names
     if len({span for span, name in zip(spans, names, strict=True) if name in repeated}) == 1:

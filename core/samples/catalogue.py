@@ -11,6 +11,7 @@ from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..reading.read import load
 from ..reading.settings import Reading
+from ..recipe import Recipe
 from ..source import Source
 from ..wording import listed
 from . import simulations
@@ -90,11 +91,11 @@ SAMPLES = {
 }
 
 
-def sample(name: str) -> Dataset:
-    """A data set that ships with Lagwise, by its name in `SAMPLES`."""
+def sample(name: str, *, recipe: Recipe | None = None) -> Dataset:
+    """A data set that ships with Lagwise, by its name in `SAMPLES`. A `recipe` replaces its usual reading."""
     if name not in SAMPLES:
         raise LagwiseError(f"There is no sample named '{name}'. Choose {listed(SAMPLES, most=20, last='or')}.")
-    return load((SAMPLES[name].source,), SAMPLES[name].reading)
+    return load((SAMPLES[name].source,), recipe.reading if recipe else SAMPLES[name].reading)
 
 
 def credit_for(source: Source) -> str:
