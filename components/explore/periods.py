@@ -1,5 +1,7 @@
 """The seasonal periods, and the user's say on them."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.diagnostics.periods import period_name
@@ -48,7 +50,7 @@ def periods_line() -> None:
                 help="Every page and every model uses these.",
                 width=380,
             )
-            reset = {"key": "periods_found", "disabled": given is None}
-            action("Find them in the data", lambda: workspace.change("periods", None), **reset)
+            reset = partial(workspace.change, "periods", None)
+            action("Find them in the data", reset, key="periods_found", disabled=given is None)
     if unused := [described(period) for period in periods if period not in series.periods]:
         st.caption(plain(f"Left out here for lack of two full cycles: {listed(unused)}."))

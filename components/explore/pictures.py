@@ -13,7 +13,8 @@ from core.diagnostics import readings
 from core.diagnostics.places import by_calendar, by_place, calendar_units, year_over_year
 from core.diagnostics.subject import Subject
 from core.errors import LagwiseError
-from core.timeline.timeline import DAY, YEAR
+from core.timeline.clock import DAY
+from core.timeline.timeline import YEAR
 
 from ..chart import show_chart
 from ..controls import view_choice
@@ -83,7 +84,7 @@ def _by_period(name: str, draw: Callable[..., go.Figure], series: Subject) -> No
 def _boxes(series: Subject) -> None:
     units = calendar_units(series)
     options = {"options": units, "format_func": str.capitalize, "required": True}
-    unit = view_choice(st.segmented_control, "By", "boxes_by", units[0], **options)
+    unit = view_choice(st.segmented_control, "By", "boxes_by", units[0], **options) if units[1:] else units[0]
     _show("Boxes", readings.of_groups(series, by_calendar(series.times, unit)), seasons.boxes_chart, series, unit)
 
 

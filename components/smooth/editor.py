@@ -78,6 +78,7 @@ def _row(track: Track, smoother: Smoother, place: int, removable: bool) -> None:
         if removable:
             action("Remove", partial(_splice, track, place), key=f"{key}:remove", type="tertiary")
     if smoother.looks_ahead:
-        st.caption("Uses later values, so its latest points will be revised as data arrives.")
+        note = "Uses later values, so its latest points will be revised as data arrives."
     else:
-        st.caption("Uses no later value, so it lags behind but is never revised.")
+        note = "Uses no later value, so it lags behind but is never revised."
+    st.caption(note if current().recipe.smoothing.smoothers else f"This span was chosen by cross-validation. {note}")

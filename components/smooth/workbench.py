@@ -68,7 +68,7 @@ def _call(smoother: Smoother) -> str:
 
 def _leftover(track: Track, smoother: Smoother, place: int) -> None:
     left = track.values - smoothed(track, smoother)
-    spread, whole = np.nanstd(left), np.nanstd(track.values)
+    spread, whole = float(np.nanstd(left)), float(np.nanstd(track.values))
     if spread <= 1e-9 * whole or not whole:
         st.markdown("Nothing: the smooth passes through every value.")
         return

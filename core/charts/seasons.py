@@ -22,7 +22,7 @@ def seasonal_chart(subject: Subject, period: float) -> go.Figure:
     yearly, traces = calendar_cycle(period, subject.timeline) == "year", []
     for age, (start, stop) in enumerate(zip(starts, [*starts[1:], len(subject)], strict=True), 1):
         name = str(subject.times[start].year) if yearly else f"From {subject.label(start)}"
-        colour = ACCENT if age == len(numbers) else faded(FORECAST, round(0.15 + 0.75 * age / len(numbers), 2))
+        colour = ACCENT if age == len(numbers) else faded(FORECAST, round(0.3 + 0.65 * age / len(numbers), 2))
         named = len(numbers) <= 8 or age in (1, len(numbers) - 1, len(numbers))
         width = 2.5 if age == len(numbers) else 1.3
         traces.append(line(along[start:stop], subject.actual[start:stop], name, colour, width=width, showlegend=named))
@@ -52,7 +52,11 @@ def boxes_chart(subject: Subject, unit: str) -> go.Figure:
     places = by_calendar(subject.times, unit)
     shares = {"lowerfence": 0.05, "q1": 0.25, "median": 0.5, "q3": 0.75, "upperfence": 0.95}
     table = pd.Series(subject.actual).groupby(places.codes).quantile(np.array(list(shares.values()))).unstack().dropna()
-    box = {"type": "box", "x": [places.names[code] for code in table.index], "name": chart_text(subject.name)}
+    box: dict[str, Any] = {
+        "type": "box",
+        "x": [places.names[code] for code in table.index],
+        "name": chart_text(subject.name),
+    }
     box |= {name: table[share].tolist() for name, share in shares.items()} | {"marker": {"color": FORECAST}}
     return figure([box], unit.capitalize(), subject.name, xaxis={"type": "category"}, hovermode="closest")
 

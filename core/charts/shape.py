@@ -10,7 +10,7 @@ from ..diagnostics.spectrum import periodogram
 from ..diagnostics.subject import Subject
 from ..smoothing.loess import Loess
 from .series import dots, rule
-from .theme import ACTUAL, FORECAST, PALETTE, band, chart_text, faded, figure, line
+from .theme import ACTUAL, FORECAST, PALETTE, band, faded, figure, line
 
 
 def scatter_chart(x: Floats, y: Floats, x_name: str, y_name: str, height: int = 340) -> go.Figure:
@@ -70,6 +70,6 @@ def periodogram_chart(subject: Subject) -> go.Figure:
     shares = shares.loc[shares.groupby(bins).idxmax()]
     marks = [rule(period, period_name(period, subject.timeline).capitalize()) for period in subject.periods]
     trace = line(shares.index, shares, "Share of variance", FORECAST, yhoverformat=".2%")
-    title = chart_text(f"Period, in steps of {subject.timeline.span(1)}")
-    axes = {"xaxis": {"type": "log", "hoverformat": ",.4~r", "dtick": "D2", "minorloglabels": "complete"}}
-    return figure([trace], title, "Share of variance", shapes=marks, yaxis={"tickformat": "~%"}, **axes)
+    title = f"Period, in steps of {subject.timeline.span(1)}"
+    axis = {"type": "log", "hoverformat": ",.4~r", "dtick": "D2", "minorloglabels": "complete"}
+    return figure([trace], title, "Share of variance", shapes=marks, xaxis=axis, yaxis={"tickformat": "~%"})

@@ -8,13 +8,13 @@ from ..arrays import Floats
 from ..smoothing.contract import Smoother
 from ..smoothing.loess import Loess
 from ..smoothing.smooth import Track, margin_of, smoothed
-from .theme import ACTUAL, PALETTE, band, faded, figure, line
+from .theme import ACTUAL, PALETTE, band, figure, line
 
 
 def smoothing_chart(track: Track, smoothers: Sequence[Smoother], rows: slice) -> go.Figure:
     """The series with each smooth over it."""
     times = track.times[rows]
-    traces = [line(times, track.values[rows], "Actual", faded(ACTUAL, 0.7), width=1)]
+    traces = [line(times, track.values[rows], "Actual", width=1.2)]
     for smoother, colour in zip(smoothers, PALETTE, strict=False):
         curve = smoothed(track, smoother)[rows]
         traces.append(line(times, curve, smoother.label, colour, width=2.5))

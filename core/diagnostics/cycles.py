@@ -32,7 +32,7 @@ def find_cycles(rest: Floats, whole: Floats, found: list[float], calendar: list[
 def _peaks(values: Floats) -> list[float]:
     """The periods that stand out both from red noise and from the frequencies on either side, clearest first."""
     values = detrended(values)
-    whitened = values[1:] - max(0, values[1:] @ values[:-1] / (values @ values)) * values[:-1]
+    whitened = values[1:] - max(0.0, float(values[1:] @ values[:-1] / (values @ values))) * values[:-1]
     count = len(whitened)
     size = 2 ** math.ceil(math.log2(count * (4 if count < 10_000 else 1.5)))
     power = np.abs(np.fft.rfft(whitened - whitened.mean(), size)) ** 2

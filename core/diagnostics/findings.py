@@ -9,7 +9,8 @@ import numpy as np
 from ..arrays import Floats
 from ..preparation.outliers import find_outliers
 from ..running.cache import cached
-from ..timeline.timeline import DAY, YEAR
+from ..timeline.clock import DAY
+from ..timeline.timeline import YEAR
 from ..wording import counted, listed, number, percent
 from .correlation import acf
 from .decompose import STRONG_SEASON, Decomposition, swings
@@ -183,7 +184,7 @@ def _gaps(subject: Subject) -> Iterator[Finding]:
 
 
 def _intermittency(split: Decomposition) -> Iterator[Finding]:
-    """The classes of Syntetos, Boylan and Croston (2005). A few long quiet spells, or zeros every night, are neither."""
+    """The classes of Syntetos, Boylan and Croston (2005). A few quiet spells, or zeros every night, are neither."""
     values = np.trim_zeros(split.subject.values[~split.subject.filled])
     sales, spells = values[values > 0], np.sum((values[1:] == 0) & (values[:-1] > 0))
     regular = max(split.seasonal_strengths.values(), default=0) >= STRONG_SEASON
@@ -202,7 +203,7 @@ def _foresight(subject: Subject, patterned: bool) -> Iterator[Finding]:
     correlations, count = acf(subject.actual, 10).values[1:], int(np.sum(~subject.filled))
     ljung_box = count * (count + 2) * np.sum(correlations**2 / np.maximum(count - 1 - np.arange(len(correlations)), 1))
     if not patterned and chdtrc(len(correlations), ljung_box) > 0.005:
-        detail = f"It looks like white noise, so its average, {number(np.nanmean(subject.actual))}, is the best guess."
+        detail = f"It looks like white noise, so its average, {number(subject.mean)}, is the best guess."
         yield Finding("nothing", "No pattern found", detail, 1)
     elif misses := foresight(subject.values, ~subject.filled, subject.periods):
         simple = min(misses.by_average, misses.by_last)

@@ -13,7 +13,6 @@ from .correlation import Correlogram, acf, pacf
 from .decompose import STRONG_SEASON, Decomposition
 from .periods import calendar_cycle
 from .stationarity import FEWEST, wanders
-from .subject import Subject
 
 HIGHEST = 3
 

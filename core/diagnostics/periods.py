@@ -149,7 +149,7 @@ def _binned(values: Floats, width: float) -> Floats:
     recent = values[-math.ceil(count * width) :]
     edges = np.maximum(len(recent) - width * np.arange(count, -1, -1), 0)
     totals = np.interp(edges, np.arange(len(recent) + 1), np.concatenate([[0], np.cumsum(recent)]))
-    return np.diff(totals) / np.diff(edges)
+    return np.asarray(np.diff(totals) / np.diff(edges))
 
 
 def _tamed(changes: Floats) -> Floats:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from ..timeline.timeline import DAY, SECONDS
+from ..timeline.clock import DAY
+from ..timeline.timeline import SECONDS
 from .periods import calendar_cycle
 from .subject import Subject
 

@@ -13,7 +13,7 @@ def detrended(values: Floats, degree: int = 1) -> Floats:
     # On evenly spaced steps these two are orthogonal, so each can be taken out in turn.
     for shape in (line, line**2 - np.mean(line**2))[: min(degree, len(values) - 1)]:
         left = left - shape * (shape @ left / (shape @ shape))
-    return left
+    return np.asarray(left)
 
 
 def running_mean(values: Floats, width: float) -> Floats:
@@ -22,7 +22,7 @@ def running_mean(values: Floats, width: float) -> Floats:
     edges = np.arange(len(values) + 1.0)
     totals = np.concatenate([[0], np.cumsum(values)])
     starts = np.clip(edges[:-1] + (1 - width) / 2, 0, len(values) - width)
-    return (np.interp(starts + width, edges, totals) - np.interp(starts, edges, totals)) / width
+    return np.asarray((np.interp(starts + width, edges, totals) - np.interp(starts, edges, totals)) / width)
 
 
 def phases(length: int, period: float) -> Ints:
@@ -49,7 +49,7 @@ def block_means(values: Floats, most: int) -> tuple[Floats, int]:
     return values[: len(values) // size * size].reshape(-1, size).mean(axis=1), size
 
 
-def least_squares(columns: Sequence[Floats], values: Floats) -> tuple[Floats, Floats, Floats]:
+def least_squares(columns: Sequence[np.ndarray], values: Floats) -> tuple[Floats, Floats, Floats]:
     """The coefficients of a regression on a few columns, their standard errors, and the residuals."""
     design = np.column_stack(columns)
     sizes = np.maximum(np.abs(design).max(axis=0), 1e-300)

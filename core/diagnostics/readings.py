@@ -12,9 +12,7 @@ from .subject import Subject
 def of_groups(subject: Subject, places: Places) -> str:
     means = places.means(subject.actual)
     high, low = (f"{places.names[at]}, at {number(means[at])}" for at in (np.nanargmax(means), np.nanargmin(means)))
-    return (
-        f"The mean is highest for {high}, and lowest for {low}. Over all, it is {number(np.nanmean(subject.actual))}."
-    )
+    return f"The mean is highest for {high}, and lowest for {low}. Over all, it is {number(subject.mean)}."
 
 
 def of_extremes(subject: Subject) -> str:

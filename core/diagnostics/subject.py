@@ -43,6 +43,10 @@ class Subject:
         return np.where(self.filled, np.nan, self.values)
 
     @property
+    def mean(self) -> float:
+        return float(np.nanmean(self.actual))
+
+    @property
     def varies(self) -> bool:
         return bool(np.ptp(self.values) > 1e-14 * np.abs(self.values).max())
 

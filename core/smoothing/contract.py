@@ -60,7 +60,7 @@ class StepSmoother(Smoother):
         steps, present = np.floor(x - x[0] + 1e-9).astype(int), ~np.isnan(values)
         counts = np.bincount(steps, present)
         means = np.bincount(steps, np.where(present, values, 0)) / np.where(counts > 0, counts, np.nan)
-        return self._filter(means, period)[steps]
+        return np.asarray(self._filter(means, period)[steps])
 
     def _filter(self, values: Floats, period: int) -> Floats:
         raise NotImplementedError

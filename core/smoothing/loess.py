@@ -40,7 +40,7 @@ class Loess(Smoother):
         known = x[~np.isnan(values)]
         corners = self._corners(known)
         fits = self._fits(corners, known, np.zeros(len(known)), np.ones(len(known)))
-        variance = 1 / np.interp(x, corners, 1 / fits[:, 2])
+        variance = np.exp(np.interp(x, corners, np.log(fits[:, 2] + 1e-300)))
         freedom = max(len(known) - variance[~np.isnan(values)].sum(), 1)
         memory = float(np.clip(acf(residuals, 1).values[1:].sum(), 0, 0.999))
         inflated = np.minimum(variance * (1 + memory) / (1 - memory), np.maximum(variance, 1))

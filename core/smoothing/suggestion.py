@@ -63,7 +63,8 @@ def suggest(smoother: Smoother, x: Floats, values: Floats, period: int = 1) -> S
     tried = {*coarse, *range(max(best - 3, 0), min(best + 4, len(options)))}
     # Scores within one independent value's worth of the best differ by chance, and the smoother curve is then safer.
     close = min(map(score, tried)) * (1 + (2 * gap + 1) / known)
-    return options[max(at for at in tried if score(at) <= close)]
+    chosen: int = max(at for at in tried if score(at) <= close)
+    return options[chosen]
 
 
 def _folds(length: int, gap: int, two_sided: bool) -> list[tuple[Mask, Mask]]:
@@ -79,7 +80,7 @@ def _folds(length: int, gap: int, two_sided: bool) -> list[tuple[Mask, Mask]]:
 def _error(
     smoother: Smoother, x: Floats, values: Floats, leak: Floats | float, period: int, folds: list[tuple[Mask, Mask]]
 ) -> float:
-    """The mean squared error over the scored values, wild ones capped; infinite if the smoother often can't reach them."""
+    """The mean squared miss, wild ones capped; infinite if the smoother often can't reach the scored values."""
     misses = []
     for hidden, scored in folds:
         smooth = smoother.apply(x, np.where(hidden, np.nan, values), period)
