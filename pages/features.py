@@ -1,5 +1,7 @@
 """Build a table of features that cannot see the future, and find out which of them help."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from components.features.choices import family_ticks, top_controls, warnings
@@ -9,6 +11,7 @@ from components.features.evidence import backtests, importance
 from components.features.state import shown_overview
 from components.features.views import one_feature, table_view
 from components.page import begin, end, guarded
+from core.features.overview import Overview
 
 workspace = begin("features")
 top_controls(workspace)
@@ -17,7 +20,7 @@ with guarded():
     family_ticks(workspace, view)
     warnings(workspace, view)
     results = {"Table": table_view, "One feature": one_feature, "What helps": importance, "Backtests": backtests}
-    tabs = {
+    tabs: dict[str, Callable[[Overview], None]] = {
         **results,
         "Edit the set": feature_editor,
         "Holidays and events": lambda _: events_editor(),

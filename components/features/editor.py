@@ -22,7 +22,7 @@ def feature_editor(view: Overview) -> None:
     def add(name: str | None) -> None:
         if name:
             kind = FEATURES[name]
-            save_features([*features, kind()], without=tuple(set(chosen.without) - {kind.family}))
+            save_features([*features, kind()], without=[one for one in chosen.without if one != kind.family])
             workspace.view["features:editing"] = len(features)
 
     def put(place: int, *new: Feature) -> None:

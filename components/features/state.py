@@ -2,6 +2,9 @@
 
 from collections.abc import Sequence
 
+import streamlit as st
+
+from core.errors import LagwiseError
 from core.features.contract import Feature
 from core.features.overview import Overview, overview
 from core.inputs import horizon_of
@@ -22,13 +25,13 @@ def judge() -> OnFeatures:
 def shown_overview() -> Overview:
     workspace = current()
     data, recipe = workspace.shown, workspace.recipe
-    return overview(data, horizon_of(data, recipe), recipe.features, recipe.events, recipe.periods, judge().style)
+    with st.spinner("Computing the features", show_time=True):
+        return overview(data, horizon_of(data, recipe), recipe.features, recipe.events, recipe.periods, judge().style)
 
 
 def save_features(features: Sequence[Feature], **more: object) -> None:
-    """Keep these features, unless their table cannot be built."""
+    """Keep these features, unless one of them is not installed."""
     workspace = current()
-    data, recipe = workspace.shown, workspace.recipe
-    chosen = recipe.features.replace(features=tuple(features), **more)
-    overview(data, horizon_of(data, recipe), chosen, recipe.events, recipe.periods, judge().style)
-    workspace.change("features", chosen)
+    if missing := next(filter(None, (feature.missing_extra() for feature in features)), None):
+        raise LagwiseError(missing)
+    workspace.change("features", workspace.recipe.features.replace(features=tuple(features), **more))

@@ -48,7 +48,9 @@ def ranked_bars(
 
 def reach_chart(reads: Sequence[Reach], step: int, timeline: Timeline, length: int) -> go.Figure:
     """The steps that a feature reads, with the origin and the target. With no `reads`, it reads the target's time."""
-    lags = np.unique(np.concatenate([reach.lags(step, max(length, 3 * step)) for reach in reads] or [[0]]))
+    lags = np.unique(
+        np.concatenate([reach.lags(step, max(length, 3 * step)) for reach in reads] or [np.zeros(1, np.int64)])
+    )
     endless = any(reach.count is None for reach in reads)
     farthest = int(max(3 * step + 6 if endless else lags.max(initial=0), step) * 1.1) + 2
     lags = lags[lags <= farthest]
@@ -85,7 +87,7 @@ def against_target(values: pd.Series, actual: pd.Series, name: str, target: str)
     pairs = pd.DataFrame({"x": values, "y": actual}).dropna()
     bands = pairs["x"] if pairs["x"].nunique() <= 31 else pd.qcut(pairs["x"], 12, duplicates="drop")
     means, shown = pairs.groupby(bands.to_numpy()).mean().sort_values("x"), pairs.iloc[:: len(pairs) // POINTS + 1]
-    dots = {"mode": "markers", "marker": {"color": faded(ACTUAL, 0.4), "size": 5}}
+    dots: dict[str, Any] = {"mode": "markers", "marker": {"color": faded(ACTUAL, 0.4), "size": 5}}
     traces = [
         line(shown["x"], shown["y"], "Rows", **dots),
         line(means["x"], means["y"], "Average", FORECAST, width=2.5, mode="lines+markers"),

@@ -108,7 +108,7 @@ def _misses(trained: Trained, tested: Sample, scaling: Scaling, groups: Sequence
     misses = []
     for places in ([], *groups):
         shuffled = rows.table.copy()
-        shuffled[:, places] = rows.table[np.ix_(order, places)]
+        shuffled[:, places] = rows.table[:, places][order]
         misses.append(float(np.abs(actual - _forecasts(trained, replace(rows, table=shuffled), scaling)).mean()))
     return misses
 

@@ -237,7 +237,8 @@ def _others(tables: Mapping[Role, pd.DataFrame], slots: Ints, edges: Ints) -> di
     others = {}
     for role, table in tables.items():
         for name, column in table.items():
-            column, labels = column.infer_objects(), ()
+            column = column.infer_objects()
+            labels: tuple[str, ...] = ()
             if pd.api.types.is_numeric_dtype(column) or pd.api.types.infer_dtype(column) == "boolean":
                 values = column.to_numpy(float, na_value=np.nan)
                 values = np.where(np.isfinite(values), values, np.nan)

@@ -14,6 +14,7 @@ from core.features.registry import FEATURES
 from core.features.settings import Events, FeatureSet
 from core.features.stack import Rows, Stack
 from core.features.table import tabulate
+from core.models.regression.design import Design
 from core.recipe import Recipe
 from tests.support import dataset, dated, seasonal
 
@@ -99,8 +100,6 @@ def test_a_feature_depends_on_the_values_that_it_claims_to_read_and_on_no_others
 
 @pytest.mark.parametrize("feature", CASES, ids=lambda feature: feature.name)
 def test_a_replay_of_the_recent_past_gives_the_same_values_as_the_whole_series(feature):
-    from core.models.regression.design import Design
-
     columns = columns_of(feature)
     design = Design(STACK, columns, [feature.family] * len(columns), "none", 1)
     origins = np.array([30, LENGTH - 6, 2 * LENGTH - 20])

@@ -177,3 +177,15 @@ def test_every_feature_survives_the_recipe_as_json():
 def test_a_table_too_large_for_memory_is_refused():
     with pytest.raises(core.LagwiseError, match="would not fit in memory"):
         table_of(dated(np.ones(100_000), "min"), {"kind": "lags", "lags": list(range(1, 3_000))})
+
+
+def test_statistics_of_the_finer_data_enter_lagged():
+    hours = dated(walk(24 * 10), "h")
+    table = table_of(hours, "past_columns", preparation={"step": "day", "within": ["maximum"]})
+    np.testing.assert_array_equal(table.iloc[:, 0], hours.resample("D").max().shift())
+
+
+def test_the_spread_of_a_flat_stretch_after_large_values_is_near_zero():
+    values = np.concatenate([walk(500) * 1e4, np.zeros(50)])
+    table = table_of(dated(values, "D"), {"kind": "rolling", "widths": [7], "statistics": ["spread"]})
+    np.testing.assert_allclose(table.iloc[-40:, 0], 0, atol=0.1)

@@ -65,7 +65,7 @@ class Extraction(PastFeature):
         lengths = np.minimum(stack.depth[ends] + 1, LONGEST) if self.whole else np.full(len(ends), width)
         count = len(self.names())
         found = describe(self.values(stack), ends + 1, lengths, partial(self.measure, period=period), count)
-        return np.vstack([found, np.full(count, np.nan)])[place]
+        return np.asarray(np.vstack([found, np.full(count, np.nan)])[place])
 
 
 class Traits(Extraction):

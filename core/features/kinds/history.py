@@ -31,7 +31,9 @@ class LifeSoFar(Feature):
             "age": Column("age", _age),
             "steps_since_last_sale": Column("steps since last sale", _since_sale, (everything,)),
             "last_sale": from_past("last sale", lambda stack: _at_last_sale(stack, stack.values), everything),
-            "missing_so_far": from_past("missing so far", lambda stack: stack.total(1.0 - stack.observed), everything),
+            "missing_so_far": from_past(
+                "missing so far", lambda stack: stack.total((~stack.observed).astype(float)), everything
+            ),
         }
         return (columns[fact] for fact in self.facts)
 

@@ -28,9 +28,8 @@ class Errors:
     def held_out(cls, final: Trained, sample: Sample, learn: Learn, folds: int, horizon: int) -> Self:
         """Refit without some stretches of time, and forecast those."""
         design, stack, found = final.design, final.design.stack, []
-        for before, after in (forward_folds if design.reads_past or folds == 1 else _blocked_folds)(
-            design, sample, folds
-        ):
+        split = forward_folds if design.reads_past or folds == 1 else _blocked_folds
+        for before, after in split(design, sample, folds):
             trained = Trained.on(design, before, final.groups, learn)
             if design.reads_past and final.reach == 1 < horizon:
                 found.append(_replayed(trained, after, horizon, folds))

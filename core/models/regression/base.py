@@ -152,7 +152,7 @@ class OnFeatures(Model):
         gaps = np.isnan(sample.table)
         complete = ~gaps[:, gaps.mean(axis=0) < 0.5].any(axis=1)
         if not many and complete.mean() >= 0.5:
-            sample = sample.where(complete)
+            sample = sample.where(np.flatnonzero(complete))
         kept, left_out = helpful(design, sample, chosen.choose)
         if not kept.all():
             design, sample = design.keeping(kept), replace(sample, table=sample.table[:, kept])

@@ -66,7 +66,7 @@ class Design:
         return replace(self, columns=[*self.columns, column], families=[*self.families, None])
 
     def keeping(self, kept: Mask) -> Self:
-        places = np.flatnonzero(kept)
+        places = np.flatnonzero(kept).tolist()
         return replace(self, columns=[self.columns[i] for i in places], families=[self.families[i] for i in places])
 
     def rows(self, at: Ints, step: Ints, stack: Stack | None = None) -> Rows:
@@ -92,8 +92,8 @@ class Design:
     @cached_property
     def _lines(self) -> Floats:
         """Each series' least-squares line: its mean slot, its mean value and its slope."""
-        stack = self.stack
-        series, slots, values = (each[stack.observed] for each in (stack.series, stack.slots, stack.values))
+        stack, seen = self.stack, self.stack.observed
+        series, slots, values = stack.series[seen], stack.slots[seen], stack.values[seen]
 
         def mean(numbers: Floats | Ints) -> Floats:
             count = np.bincount(series, minlength=len(stack.born))
