@@ -10,7 +10,6 @@ from .situation import Situation
 from .special_days import find_special_days
 from .spikes import running_median, usual_values
 
-YEAR_END = "Christmas and New Year"
 _YEAR_END = {1224: 0.5, 1225: 1, 1226: 0.7, 1227: 0.4, 1228: 0.4, 1229: 0.4, 1230: 0.4, 1231: 0.5, 101: 1, 102: 0.3}
 """How much like a day off each date is taken to be, until the history shows it."""
 
@@ -48,18 +47,16 @@ def _gap_to_day_off(values: Floats, clock: pd.DatetimeIndex) -> Floats:
     return np.nan_to_num(table[6] - table)[weekdays, hours]
 
 
-def day_terms(values: Floats, situation: Situation, special: dict[str, Mask], weekly: bool) -> list[Term]:
-    """For each named day a fixed effect and, where weekdays differ, one that makes it more like a Sunday."""
+def day_terms(values: Floats, situation: Situation, special: dict[str, Mask]) -> list[Term]:
+    """A fixed effect for each special day and, where weekdays differ, one that makes any holiday more like a Sunday."""
     clock, length = situation.clock, len(values)
     named = {name: on * 1.0 for name, on in (special | situation.holidays).items()}
-    terms = [Term(HOLIDAYS, on) for on in named.values() if on[:length].any()]
-    if not weekly or situation.seconds > DAY:
+    terms = [Term(HOLIDAYS, on * 1.0) for on in special.values()]
+    if "Weekly season" not in situation.seasons or situation.seconds > DAY:
         return terms
     gap = _gap_to_day_off(values, clock)
     terms += [Term(HOLIDAYS, on * gap) for on in named.values() if on[:length].any()]
-    dates = np.asarray(100 * clock.month + clock.day)
-    year_end = pd.Series(_YEAR_END).reindex(dates, fill_value=0).to_numpy()
-    terms.append(Term(HOLIDAYS, year_end * gap, expected=0 if (dates[:length] == 1225).any() else 1))
+    terms.append(Term(HOLIDAYS, _year_end(clock) * gap, expected=float(_first_christmas(situation))))
     if named:
         terms.append(Term(HOLIDAYS, np.max(list(named.values()), axis=0) * gap))
     # A holiday at the weekend is often taken on the Friday or Monday next to it.
@@ -68,3 +65,27 @@ def day_terms(values: Floats, situation: Situation, special: dict[str, Mask], we
         on, weekdays = np.any(fixed, axis=0), np.asarray(clock.weekday)
         terms += [Term(HOLIDAYS, np.roll(on, shift) * (weekdays == day) * gap) for shift, day in ((1, 0), (-1, 4))]
     return terms
+
+
+def _year_end(clock: pd.DatetimeIndex) -> Floats:
+    return np.asarray(pd.Series(_YEAR_END).reindex(100 * clock.month + clock.day, fill_value=0), float)
+
+
+def _first_christmas(situation: Situation) -> bool:
+    """Whether nothing is known of Christmas: the history lacks one, and no holiday calendar leaves it out."""
+    past = situation.clock[: len(situation.values)]
+    if ((past.month == 12) & (past.day == 25)).any():
+        return False
+    christmas = (situation.clock.month == 12) & (situation.clock.day == 25)
+    return not situation.holidays or any(on[christmas].any() for on in situation.holidays.values())
+
+
+def day_notes(situation: Situation) -> tuple[str, ...]:
+    """Says so when the forecast rests on the assumption about Christmas."""
+    weekly = "Weekly season" in situation.seasons and situation.seconds <= DAY
+    if weekly and _first_christmas(situation) and _year_end(situation.clock[len(situation.values) :]).any():
+        return (
+            "The recent history has no Christmas, so the days from 24 December to 2 January are forecast to be more "
+            "like Sundays. If it is no holiday where you are, choose your country on the Features page.",
+        )
+    return ()

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
+from .situation import Situation
 from .spectrum import Shapes, even_start, fit_sizes, transformed
 
 HOLIDAYS = "Holidays and events"
@@ -22,8 +23,17 @@ class Term:
     """The coefficient that stands until the data say otherwise."""
 
 
-def regressor_terms(name: str, values: Floats, length: int) -> list[Term]:
+def given_terms(situation: Situation) -> list[Term]:
+    """A term for each of the user's holidays, and those of each regressor."""
+    terms = [Term(HOLIDAYS, on) for on in situation.holidays.values()]
+    for name, column in situation.regressors.items():
+        terms += _regressor_terms(name, column, len(situation.values))
+    return terms
+
+
+def _regressor_terms(name: str, values: Floats, length: int) -> list[Term]:
     """A regressor's own column and, given enough distinct values, two bends: demand rises in both heat and cold."""
+    values = values / (np.abs(values[:length]).max() or 1)
     seen = values[:length]
     distinct = len(np.unique(seen))
     terms = [Term(name, values - (seen.mean() if distinct > 2 else seen.min()))]
@@ -48,7 +58,7 @@ def fit_effects(values: Floats, terms: Sequence[Term], shapes: Shapes) -> dict[s
     waves, target = transformed(design[:, :length]), transformed(values - expected @ design[:, :length])
     sizes, found = even_start(shapes), np.zeros(len(terms))
     for _ in range(3):
-        sizes = fit_sizes(values - (expected + found) @ design[:, :length], shapes, sizes, 25)[0]
+        sizes = fit_sizes(values - (expected + found) @ design[:, :length], shapes, sizes)[0]
         weighted = waves.conj() * 2 / (sizes @ shapes.spectra)
         found = _shrunk((weighted @ waves.T).real, (weighted @ target).real)
     effects: dict[str, Floats] = {}
@@ -59,7 +69,7 @@ def fit_effects(values: Floats, terms: Sequence[Term], shapes: Shapes) -> dict[s
 
 def _shrunk(information: Floats, score: Floats) -> Floats:
     norms = np.sqrt(np.diag(information))
-    norms = np.where(norms > 1e-9 * norms.max(), norms, np.inf)
+    norms = np.where(norms > 0, norms, np.inf)
     information, score = information / norms / norms[:, None], score / norms
     variances = score**2 + 1
     for _ in range(12):

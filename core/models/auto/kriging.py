@@ -15,8 +15,8 @@ class Kriged:
     """Origins × steps ahead, each from the values up to that origin."""
     path: Floats
     """One-step forecasts over the history, then the forecast."""
-    spread: Floats
-    """The standard deviation of the error at each step ahead."""
+    response: Floats
+    """How a typical shock at the first step ahead moves each step."""
     loadings: Floats
     """The inverse covariance times the values, if asked for: `part` turns it into any component."""
 
@@ -50,7 +50,7 @@ def krige(
         column /= shrink
         other *= shrink
         other -= reflection * column
-    return Kriged(past, path, np.sqrt(np.cumsum(column**2)), solved)
+    return Kriged(past, path, column, solved)
 
 
 def part(covariance: Floats, loadings: Floats) -> Floats:

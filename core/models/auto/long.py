@@ -7,17 +7,23 @@ import numpy as np
 from ...arrays import Floats, Ints, Mask
 from ...timeline.timeline import DAY
 from ..prediction import MEDIAN
-from .bands import calibrated
-from .days import day_terms, special_days
-from .effects import Term, fit_effects, regressor_terms, total
-from .kriging import krige, part
+from .bands import Record, calibrated
+from .days import day_notes, day_terms, special_days
+from .effects import fit_effects, given_terms, total
+from .kriging import Kriged, krige, part
 from .profiles import profile_forecasts
-from .situation import Answer, Situation
-from .spectrum import LEVEL, SWINGS, Shapes, even_start, fit_sizes, shapes_for, supported
-from .spikes import without_spikes
+from .situation import IN_PERCENTAGES, Answer, Situation
+from .spectrum import LEVEL, SWINGS, Shapes, even_start, fit_sizes, seasons_and_shapes
+from .spikes import without_shocks, without_spikes
 
-LONGEST = 6_100
+SHORTEST, LONGEST = 60, 6_100
 ORIGINS = 150
+WILD = 10
+"""Long histories have many honest peaks, and setting those aside costs accuracy: only the wildest values go."""
+MAIN = "a model of how the level and seasons drift"
+_METHOD = (
+    "A blend of {members} forecasts, weighted by their errors from {origins} earlier dates, which also set the bands."
+)
 
 
 @dataclass(frozen=True)
@@ -35,138 +41,170 @@ class Scale:
 
 
 @dataclass(frozen=True)
+class Trial:
+    """Where the members are tested: `reach` steps on from each of `origins`."""
+
+    origins: Ints
+    reach: int
+
+    @property
+    def targets(self) -> Ints:
+        return self.origins[:, None] + np.arange(1, self.reach + 1)
+
+
+@dataclass(frozen=True)
 class Fit:
     """The members on one scale, in plain units."""
 
-    past: dict[str, Floats]
-    ahead: dict[str, Floats]
+    members: dict[str, tuple[Floats, Floats]]
+    """Forecasts in the trial, and from the end."""
     fitted: Floats
-    spread: Floats
+    response: Floats
     spikes: Mask
+    effects: dict[str, Floats]
     parts: dict[str, Floats]
+
+
+def window(situation: Situation) -> int:
+    """How many recent values are modelled."""
+    longest = max((period for period in situation.seasons.values() if 2 * period <= LONGEST), default=1)
+    return int(np.clip((6 if situation.seconds == DAY else 16) * longest, 1_000, LONGEST))
 
 
 def forecast_long(whole: Situation) -> Answer:
     """Blend a fitted covariance model and seasonal profiles, on plain and log scales, by their recent errors."""
-    situation, special = _recent(whole, special_days(whole))
-    values, length = situation.values, len(situation.values)
-    seasons = situation.seasons
-    reach = _reach(situation)
-    lags = length + max(situation.horizon, reach)
-    if not situation.forced:
-        shapes = shapes_for(length, lags, seasons)
-        calm = without_spikes(values, _main_period(seasons, length), 5)[0]
-        seasons = {name: seasons[name] for name in supported(calm, shapes, list(seasons))}
-    if situation.forced or seasons != situation.seasons:
-        shapes = shapes_for(length, lags, seasons)
-    situation = replace(situation, seasons=seasons)
-    period = _main_period(seasons, length)
-    first = max(min(2 * period, length // 2), length // 4, length - 14 * max(reach, period))
-    stride = -(-(length - first) // ORIGINS)
-    while np.gcd(stride, period) > 1:
-        stride += 1
-    origins = np.arange(length - 1, first - 1, -stride)[::-1]
-    scales = {"": Scale()}
-    if values.min() >= 0:
-        offset = max(0.1 * values.mean() - values.min(), 0)
-        scales[" in percentages"] = Scale(offset, np.log(values.max() + offset) + np.ptp(np.log(values + offset)))
-    fits = {name: _fit(situation, scale, shapes, special, origins, reach) for name, scale in scales.items()}
-    names = [member + name for name, fit in fits.items() for member in fit.past]
-    past = np.array([forecasts for fit in fits.values() for forecasts in fit.past.values()])
-    ahead = np.array([forecasts for fit in fits.values() for forecasts in fit.ahead.values()])
-    if values.min() >= 0:
-        past, ahead = np.maximum(past, 0), np.maximum(ahead, 0)
-    actual = np.append(np.where(situation.observed, values, np.nan), np.full(reach, np.nan))
-    actual = actual[origins[:, None] + np.arange(1, reach + 1)]
-    weights = _weights(np.abs(actual - past), origins, np.array([name.startswith("a seas") for name in names]))
-    proportional = float(sum(weight for name, weight in zip(names, weights, strict=True) if "percent" in name))
-    main = fits[" in percentages" if proportional > 0.5 else ""]
-    point = weights @ ahead
-    blended = np.tensordot(weights, past, 1)
-    quantiles = calibrated(point, blended, actual, origins, main.spread[: len(point)], period)
-    parts = dict(main.parts)
-    if parts:
-        parts[SWINGS][length:] += quantiles[:, MEDIAN] - total(parts, len(situation.clock))[length:]
-    shares = dict(zip(names, weights.tolist(), strict=True))
-    return Answer(quantiles, main.fitted, main.spikes, seasons, shares, proportional, parts, tuple(special))
-
-
-def _recent(situation: Situation, special: dict[str, Mask]) -> tuple[Situation, dict[str, Mask]]:
-    """The stretch that is modelled, and the seasons that fit in it."""
-    fitting = [period for period in situation.seasons.values() if 2 * period <= LONGEST]
-    longest = max(fitting, default=1)
-    cycles = 12 if situation.seconds != DAY else 6
-    start = max(len(situation.values) - int(np.clip(cycles * longest, 1_000, LONGEST)), 0)
-    recent = replace(
-        situation,
-        values=situation.values[start:],
-        observed=situation.observed[start:],
-        clock=situation.clock[start:],
-        seasons={name: period for name, period in situation.seasons.items() if period in fitting},
-        regressors={name: column[start:] for name, column in situation.regressors.items()},
-        holidays={name: column[start:] for name, column in situation.holidays.items()},
-    )
-    return recent, {name: on[start:] for name, on in special.items()}
-
-
-def _reach(situation: Situation) -> int:
-    """How many steps ahead the members are tested."""
+    situation = whole.latest(window(whole))
+    length, size = len(situation.values), len(situation.clock)
+    special = {name: on[-size:] for name, on in special_days(whole).items()}
+    values, shocks = without_shocks(situation.values, situation.seasons, situation.seconds)
     usual = 28 if situation.seconds == DAY else 18 if situation.seconds > DAY else 2 * DAY / situation.seconds
-    return int(min(usual, 576, len(situation.values) // 5))
+    reach = int(min(max(usual, 4), 576, length // 5))
+    calm = without_spikes(values, _main_period(situation.seasons, length), WILD)[0]
+    seasons, shapes = seasons_and_shapes(calm, max(size, length + reach), situation.seasons, situation.forced)
+    situation, period = replace(situation, values=values, seasons=seasons), _main_period(seasons, length)
+    trial = _trial(length, period, reach)
+    fits = {name: _fit(situation, scale, shapes, special, trial) for name, scale in _scales(values).items()}
+    members = {member + name: both for name, fit in fits.items() for member, both in fit.members.items()}
+    floor = 0 if values.min() >= 0 else -np.inf
+    past, ahead = (np.maximum(forecasts, floor) for forecasts in zip(*members.values(), strict=True))
+    actual = np.append(np.where(situation.observed, values, np.nan), np.full(reach, np.nan))[trial.targets]
+    weights = _weights(np.abs(actual - past), np.array([name.startswith(MAIN) for name in members]))
+    shares = dict(zip(members, weights.tolist(), strict=True))
+    main = fits[max(fits, key=lambda name: sum(shares[member + name] for member in fits[name].members))]
+    response = main.response[: situation.horizon]
+    record = Record(np.tensordot(weights, past, 1), actual, trial.targets, length)
+    spread, shortest = np.sqrt(np.cumsum(main.response**2)), min(_nested_periods(seasons, period), default=1)
+    quantiles = calibrated(weights @ ahead, spread, record, shortest, 0.2 * values.mean() if floor == 0 else None)
+    parts, errors = dict(main.parts), None
+    if situation.detail:
+        parts[SWINGS][length:] += quantiles[:, MEDIAN] - total(parts, size)[length:]
+        errors = _simulated(response)
+    return Answer(
+        quantiles,
+        main.fitted,
+        _METHOD.format(members=len(members), origins=len(trial.origins)),
+        seasons=tuple(seasons),
+        weights=shares,
+        effects=main.effects,
+        special_days=tuple(special),
+        spikes=main.spikes | shocks,
+        notes=day_notes(situation),
+        parts=parts,
+        errors=errors,
+    )
 
 
 def _main_period(seasons: dict[str, float], length: int) -> int:
     """The longest season that repeats exactly, or the year of weekly data."""
-    usable = [period for period in seasons.values() if not period % 1 or 50 < period < 54]
-    return round(max((period for period in usable if 2 * period <= length), default=1))
+    usable = [round(period) for period in seasons.values() if not period % 1 or 50 < period < 54]
+    return max((period for period in usable if 2 * period <= length), default=1)
 
 
-def _fit(
-    situation: Situation, scale: Scale, shapes: Shapes, special: dict[str, Mask], origins: Ints, reach: int
-) -> Fit:
+def _nested_periods(seasons: dict[str, float], period: int) -> list[int]:
+    """The main period and the whole periods that divide it."""
+    return [round(one) for one in seasons.values() if round(one) == period or not period % one]
+
+
+def _trial(length: int, period: int, reach: int) -> Trial:
+    """Recent origins, at a stride that visits every part of the season."""
+    first = max(min(2 * period, length // 2), length // 4, length - 14 * max(reach, period))
+    stride = -(-(length - first) // ORIGINS)
+    while np.gcd(stride, period) > 1:
+        stride += 1
+    return Trial(np.arange(length - 2, first - 1, -stride)[::-1], reach)
+
+
+def _scales(values: Floats) -> dict[str, Scale]:
+    if values.min() < 0:
+        return {"": Scale()}
+    offset = max(0.1 * values.mean() - values.min(), 0)
+    logs = np.log(values + offset)
+    return {"": Scale(), IN_PERCENTAGES: Scale(offset, logs.max() + np.ptp(logs))}
+
+
+def _fit(situation: Situation, scale: Scale, shapes: Shapes, special: dict[str, Mask], trial: Trial) -> Fit:
     values = scale.forward(situation.values)
     length, size = len(values), len(situation.clock)
     period = _main_period(situation.seasons, length)
-    terms: list[Term] = day_terms(values, situation, special, "Weekly season" in situation.seasons)
-    for name, column in situation.regressors.items():
-        terms += regressor_terms(name, column, length)
-    terms = [term for term in terms if term.values.any()]
-    effect = total(fit_effects(values, terms, shapes), size)[:length]
-    calm, spikes = without_spikes(values - effect, period, 5)
-    effects = fit_effects(calm + effect, terms, shapes)
-    calm, effect = calm + effect, total(effects, size + reach)[:size] if not effects else total(effects, size)
-    calm -= effect[:length]
-    sizes = fit_sizes(calm, shapes, even_start(shapes))[0]
+    terms = [term for term in given_terms(situation) + day_terms(values, situation, special) if term.values.any()]
+    # A holiday is no spike, and a spike must not sway the holiday's effect: so effects are fitted before and after.
+    effects = fit_effects(values, terms, shapes)
+    calm, spikes = without_spikes(values - total(effects, size)[:length], period, WILD)
+    values = calm + total(effects, size)[:length]
+    effects = fit_effects(values, terms, shapes) if spikes.any() else effects
+    effect = total(effects, size)
+    mean = np.mean(values - effect[:length])
+    calm, effect = values - effect[:length] - mean, effect + mean
+    # Stopping early leaves some of every shape in, which forecasts better than the exact maximum.
+    sizes = fit_sizes(calm, shapes, even_start(shapes), int(np.clip(length / 50, 8, 25)))[0]
     sizes[0] += 1e-10 * sizes.sum()
-    mean = calm.mean()
-    kriged = krige(calm - mean, situation.observed, sizes @ shapes.covariances, origins, reach, situation.detail)
-    steps = len(kriged.path) - length
-    past = {"a seasonal covariance model": kriged.past + mean}
-    ahead = {"a seasonal covariance model": kriged.path[length:] + mean}
-    periods = [round(one) for one in situation.seasons.values() if round(one) <= period and not period % round(one)]
-    for name, (before, after) in profile_forecasts(calm, periods, origins, reach, steps).items():
-        past[name], ahead[name] = before, after
-    targets = np.minimum(origins[:, None] + np.arange(1, reach + 1), size - 1)
-    parts = {}
-    if situation.detail:
-        groups = (LEVEL, *situation.seasons, SWINGS)
-        pieces = {name: part(sizes * shapes.of(name) @ shapes.covariances, kriged.loadings)[:size] for name in groups}
-        pieces[LEVEL] += mean
-        swings = pieces.pop(SWINGS)
-        running = np.cumsum([*pieces.values(), *effects.values(), swings], axis=0)
-        parts = dict(zip([*pieces, *effects, SWINGS], np.diff(scale.back(running), axis=0, prepend=0), strict=True))
+    kriged = krige(calm, situation.observed, sizes @ shapes.covariances, trial.origins, trial.reach, situation.detail)
+    periods = _nested_periods(situation.seasons, period)
+    members = {MAIN: (kriged.past, kriged.path[length:])}
+    members |= profile_forecasts(calm, periods, trial.origins, trial.reach, len(kriged.path) - length)
+    earlier, later = effect[np.minimum(trial.targets, size - 1)], effect[length:]
     return Fit(
-        {name: scale.back(forecasts + effect[targets]) for name, forecasts in past.items()},
-        {name: scale.back(forecasts[: size - length] + effect[length:]) for name, forecasts in ahead.items()},
-        scale.back(kriged.path[:length] + mean + effect[:length]),
-        kriged.spread,
+        {
+            name: (scale.back(past + earlier), scale.back(ahead[: len(later)] + later))
+            for name, (past, ahead) in members.items()
+        },
+        scale.back(kriged.path[:length] + effect[:length]),
+        kriged.response,
         spikes,
-        parts,
+        {name: scale.back(mean + one) - scale.back(mean + 0 * one) for name, one in effects.items()},
+        _parts(situation, scale, shapes, sizes, kriged, effects, mean) if situation.detail else {},
     )
 
 
-def _weights(misses: Floats, origins: Ints, favoured: Mask) -> Floats:
+def _parts(
+    situation: Situation,
+    scale: Scale,
+    shapes: Shapes,
+    sizes: Floats,
+    kriged: Kriged,
+    effects: dict[str, Floats],
+    mean: float,
+) -> dict[str, Floats]:
+    """Each part is what it adds to those before it, so that they sum to the whole on a log scale too."""
+
+    def of(name: str) -> Floats:
+        return part(sizes * shapes.of(name) @ shapes.covariances, kriged.loadings)[: len(situation.clock)]
+
+    pieces = {LEVEL: of(LEVEL) + mean} | {name: of(name) for name in reversed(situation.seasons)}
+    pieces |= effects | {SWINGS: of(SWINGS)}
+    running = scale.back(np.cumsum(list(pieces.values()), axis=0))
+    return dict(zip(pieces, np.diff(running, axis=0, prepend=0), strict=True))
+
+
+def _weights(misses: Floats, favoured: Mask) -> Floats:
     """Members are weighted by a steep power of their past error."""
     errors = np.nansum(misses, axis=(1, 2)) + 1e-12
-    weights = (errors / errors.min()) ** -8 * np.where(favoured, 3, 1)
+    weights = (errors / errors.min()) ** -10 * np.where(favoured, 2.5, 1)
     return np.asarray(weights / weights.sum())
+
+
+def _simulated(response: Floats) -> Floats:
+    """Errors over the horizon, from the response to a shock."""
+    steps = len(response)
+    shocks = np.random.default_rng(0).standard_normal((1_000 if steps <= 1_000 else 200, steps))
+    return np.fft.irfft(np.fft.rfft(shocks, 2 * steps) * np.fft.rfft(response, 2 * steps))[:, :steps]

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
+from .profiles import trailing_profile
+from .situation import IN_PERCENTAGES
 from .structural import FAMILIES, run_bank
 
 NAMES = (
     *FAMILIES,
-    *(f"{name} in percentages" for name in FAMILIES),
+    *(name + IN_PERCENTAGES for name in FAMILIES),
     "the Theta method",
     "the last value",
     "the last value plus the average change",
@@ -28,7 +30,11 @@ class Members:
     forecasts: Floats
     """Members × origins × steps ahead. The last origin is the end of the history."""
     seasons: Floats
-    """The part of `forecasts` that is due to the season."""
+    """Members × steps ahead: the part of the last origin's forecasts that is due to the season."""
+    levels: Floats
+    """Members × origins: the next step's forecast without the season."""
+    swings: Floats
+    """The season over the history, by classical decomposition."""
     evidence: Floats
     """The log likelihood of each structural member."""
     seasonal_odds: float
@@ -62,8 +68,8 @@ def run_members(values: Floats, period: int, steps: int, forced: bool = False) -
     forecasts = np.concatenate([*wholes, repeated])
     if values.min() >= 0:
         forecasts = np.maximum(forecasts, 0)
-    seasons = forecasts - np.concatenate([*trends, levels]) if period > 1 else np.zeros_like(forecasts)
-    return Members(forecasts, seasons, evidence, odds, period)
+    flat = np.concatenate([*trends, levels]) if period > 1 else forecasts
+    return Members(forecasts, forecasts[:, -1] - flat[:, -1], flat[..., 0], values - adjusted, evidence, odds, period)
 
 
 def _seasonal_index(values: Floats, period: int, ratios: bool) -> Floats:
@@ -83,14 +89,9 @@ def _simple_forecasts(values: Floats, span: int, steps: int) -> Floats:
     times, ahead = np.arange(len(values)), np.arange(1, steps + 1)
     last = values[:, None]
     drift = (last - values[0]) / np.maximum(times, 1)[:, None]
-    recent, long = (_trailing_median(values, width)[:, None] for width in (span, 3 * span))
+    recent, long = (trailing_profile(values, 1, width)[:, None] for width in (span, 3 * span))
     rows = (_theta(values, ahead), last, last + drift * ahead, recent, long, _autoregression(values, steps))
     return np.stack(np.broadcast_arrays(*rows))
-
-
-def _trailing_median(values: Floats, width: int) -> Floats:
-    seen = np.arange(1, len(values) + 1)[:, None]
-    return np.asarray(np.median(values[seen - 1 - np.arange(width) % seen], axis=1))
 
 
 def _theta(values: Floats, ahead: Floats) -> Floats:

@@ -1,58 +1,132 @@
-"""The default model."""
+"""The default model: it reads the situation, picks the method that suits it, and returns to the series' units."""
+
+from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
+from ...arrays import Floats, Ints
+from ...diagnostics.periods import calendar_cycle
 from ...timeline.timeline import DAY
-from ..classical.baselines import repeat_last
 from ..contract import Abilities, Model, Request
 from ..history import History
 from ..prediction import MEDIAN, Prediction
-from .long import forecast_long
-from .short import LONGEST_PERIOD, forecast_short
-from .situation import Situation
-
-_NAMES = {"hour": "Hourly season", "day": "Daily season", "week": "Weekly season", "year": "Yearly season"}
+from . import long, short
+from .describe import description, notes
+from .intermittent import forecast_intermittent, has_ended, is_intermittent, since_launch
+from .simple import FEWEST, exact_pattern, forecast_simple
+from .situation import Answer, Situation
+from .slow_seasons import with_slow_seasons
+from .spectrum import LEVEL
 
 
 class Auto(Model):
-    """Finds the seasons and blends several fast models."""
+    """Finds the seasons, special days and scale, and blends several fast models by their record on this history."""
 
     name = "auto"
     title = "Auto"
     abilities = Abilities("Automatic", complexity=50, shortest=1, regressors=True)
 
     def fit(self, history: History, request: Request) -> Prediction:
-        values, timeline = history.values, history.timeline
-        if len(values) < 6 or np.ptp(values[-190:]) == 0:
-            return repeat_last(history, 1)
-        unit = values.std()
-        if history.given_periods is None:
-            seasons = {_NAMES[name]: steps for name, steps in timeline.cycles.items() if 2 * int(steps) <= len(values)}
-            if DAY <= timeline.seconds <= 7 * DAY and len(values) > timeline.cycles["year"] / 2:
-                seasons["Monthly season"] = timeline.cycles["year"] / 12
-            seasons = dict(sorted(seasons.items(), key=lambda item: item[1]))
-        else:
-            seasons = {f"Season of {period:g} steps": period for period in history.periods}
-        columns = {name: column.to_numpy() for name, column in history.regressors.items()}
-        situation = Situation(
-            values / unit,
-            history.observed,
-            timeline.clock(history.all_times),
-            timeline.seconds,
-            seasons,
-            history.given_periods is not None,
-            {name: column for name, column in columns.items() if name not in history.holidays},
-            {name: column for name, column in columns.items() if name in history.holidays},
-            request.detail,
-        )
-        long = (timeline.seconds < 20 * DAY and len(values) >= 60) or max(seasons.values(), default=1) > LONGEST_PERIOD
-        answer = forecast_long(situation) if long else forecast_short(situation)
-        before = np.full(len(values) - len(answer.fitted), np.nan)
-        quantiles = answer.quantiles * unit
+        values, length = history.values, len(history.values)
+        peak = float(np.abs(values).max()) or 1.0
+        unit = float(np.std(values / peak)) * peak or peak
+        # Far from zero, percentages and amounts agree, and the distance would only cost digits.
+        shift = float(np.clip(0, values.min() - 1e3 * unit, values.max() + 1e3 * unit))
+        slots = _slots(history)
+        situation = _situation(history, (values - shift) / unit, slots, request.detail)
+        with np.errstate(all="ignore"):
+            answer = _answer(situation)
+        known, unused = len(situation.values), len(situation.values) - len(answer.fitted)
+        steps = np.maximum(slots[length:] - known, 0)
+        places = np.append(slots[:length], known + steps)
+
+        def laid_out(recent: Floats, places: Ints) -> Floats:
+            return np.append(np.full(unused, np.nan), recent)[places] * unit
+
+        quantiles = answer.quantiles[steps] * unit + shift
+        point = quantiles[:, MEDIAN] if answer.mean is None else answer.mean[steps] * unit + shift
+        parts = answer.parts or {LEVEL: np.append(answer.fitted, answer.quantiles[:, MEDIAN])}
+        wild = np.flatnonzero(np.isin(slots[:length], unused + np.flatnonzero(answer.spikes)) & history.observed)
         return Prediction(
-            quantiles[:, MEDIAN],
+            point,
             quantiles,
-            np.append(before, answer.fitted * unit),
-            description="A blend of several models, weighted by their past errors.",
-            parts={name: np.append(before, part * unit) for name, part in answer.parts.items()},
+            laid_out(answer.fitted, slots[:length]) + shift,
+            is_mean=answer.mean is not None,
+            description=description(answer, history),
+            notes=notes(answer, history, wild),
+            coefficients={f"Weight of {name}": weight for name, weight in answer.weights.items()},
+            parts={name: laid_out(parts[name], places) + shift * (name == LEVEL) for name in parts if request.detail},
+            paths=None if answer.errors is None else point + answer.errors[:, steps] * unit,
         )
+
+
+def _answer(whole: Situation) -> Answer:
+    whole = since_launch(whole)
+    periods, length = list(whole.seasons.values()), len(whole.values)
+    simple_season = len(periods) <= 1 and all(not period % 1 and period <= short.LONGEST_PERIOD for period in periods)
+    off_calendar = not whole.forced and any(name.startswith("Season of") for name in whole.seasons)
+    frequent = whole.seconds < 20 * DAY or off_calendar
+    is_long = (frequent and length >= long.SHORTEST) or (not simple_season and length >= long.SHORTEST // 3)
+    recent = whole.latest(long.window(whole) if is_long else short.LONGEST)
+    if answer := exact_pattern(recent):
+        return answer
+    if has_ended(recent):
+        answer = forecast_intermittent(replace(recent, seasons={}, regressors={}, holidays={}))
+        method = "The series has been zero for longer than chance or any earlier pause explains, so it stays at zero."
+        return Answer(0 * answer.quantiles, answer.fitted, method)
+    if is_intermittent(recent):
+        return forecast_intermittent(recent)
+    if length < FEWEST:
+        return forecast_simple(recent)
+    answer = with_slow_seasons(long.forecast_long(whole), whole) if is_long else short.forecast_short(recent)
+    # A history that is flat but for one spike leaves the members no errors to be judged by.
+    return answer if np.isfinite(answer.quantiles).all() else forecast_simple(recent)
+
+
+def _slots(history: History) -> Ints:
+    """Each time's step on the local clock, on which a clock change skips an hour or goes through one twice."""
+    timeline, times = history.timeline, history.all_times
+    if times.tz is None or not timeline.counts_elapsed or timeline.seconds > 3_600:
+        return np.arange(len(times))
+    clock = timeline.clock(times)
+    return np.asarray(np.rint((clock - clock.min()) / pd.Timedelta(seconds=timeline.seconds)), int)
+
+
+def _situation(history: History, values: Floats, slots: Ints, detail: bool) -> Situation:
+    length, clock = len(values), history.timeline.clock(history.all_times)
+    known = int(slots[:length].max()) + 1
+    wanted = np.arange(max(slots.max(), known) + 1)
+    # A skipped slot borrows from the next time, and a doubled one keeps the first.
+    rows = np.minimum(np.searchsorted(np.maximum.accumulate(slots), wanted), len(slots) - 1)
+    columns = {name: column.to_numpy()[rows] for name, column in history.regressors.items()}
+    # Taken apart from the regressors, which leave out a holiday that first comes in the horizon.
+    holidays = {name: column.to_numpy(float)[rows] for name, column in history.holidays.items() if column.any()}
+    return Situation(
+        values[rows[:known]],
+        (history.observed[rows[:known]]) & (slots[rows] == wanted)[:known],
+        clock[rows] + ((wanted - slots[rows]) * int(history.timeline.seconds)).astype("timedelta64[s]"),
+        history.timeline.seconds,
+        _candidate_seasons(history),
+        history.given_periods is not None,
+        {name: column for name, column in columns.items() if name not in history.holidays},
+        holidays,
+        detail,
+    )
+
+
+def _candidate_seasons(history: History) -> dict[str, float]:
+    """The user's periods; or the calendar's cycles with two full turns, the month, and any other period found."""
+    timeline, length = history.timeline, len(history.values)
+    if history.given_periods is not None:
+        return {history.season_name(period): period for period in history.periods}
+    periods = [period for period in timeline.cycles.values() if 2 * int(period) <= length]
+    found = history.periods if length >= long.SHORTEST else ()
+    if timeline.seconds < 20 * DAY or not any(period in periods for period in found):
+        periods += [period for period in found if not calendar_cycle(period, timeline)]
+    seasons = {history.season_name(period): period for period in periods}
+    month = timeline.cycles.get("year", 0) / 12
+    if DAY <= timeline.seconds <= 7 * DAY and length >= max(6 * month, long.SHORTEST):
+        seasons = {name: period for name, period in seasons.items() if abs(period / month - 1) > 0.03}
+        seasons["Monthly season"] = month
+    return dict(sorted(seasons.items(), key=lambda season: season[1]))

@@ -12,17 +12,16 @@ def profile_forecasts(
     """By member: forecasts `reach` steps from each origin, and `steps` from the end. Each period divides the last."""
     period = max(periods, default=1)
     ahead = np.arange(steps)
-    members = {}
-    for name, cycles in (
-        ("the median of recent cycles", 4 if period > 1 else 15),
-        ("the median of many cycles", 10 if period > 1 else 60),
-    ):
-        profile = _trailing_profile(values, period, cycles)
-        members[name] = _corrected(values, profile, periods, origins, reach, ahead)
-    return members
+    members = {"the median of recent cycles": 4, "the median of many cycles": 10}
+    if period == 1:
+        members = {"the recent median": 15, "the long-run median": 60}
+    return {
+        name: _corrected(values, trailing_profile(values, period, cycles), periods, origins, reach, ahead)
+        for name, cycles in members.items()
+    }
 
 
-def _trailing_profile(values: Floats, period: int, cycles: int) -> Floats:
+def trailing_profile(values: Floats, period: int, cycles: int) -> Floats:
     """At each time, the median of the latest `cycles` values in that time's slot, its own included."""
     table = np.append(values, np.full(-len(values) % period, np.nan)).reshape(-1, period)
     times = np.arange(len(table))[:, None]
@@ -33,9 +32,11 @@ def _corrected(
     values: Floats, profile: Floats, periods: list[int], origins: Ints, reach: int, ahead: Ints
 ) -> tuple[Floats, Floats]:
     length, period, short = len(values), max(periods, default=1), min(periods, default=1)
-    gaps = np.concatenate([np.zeros(period), values[period:] - profile[:-period]])
+    gaps = values - profile
     spans = sorted({1, 3, max(short, 7), max(period, 21)})
-    recent = np.column_stack([pd.Series(gaps).ewm(span=span).mean() for span in spans])
+    # Recent values are compared with the profile as it stands now, or a new level would be counted twice.
+    smoothed, against = (values, profile) if period == 1 else (gaps, 0)
+    recent = np.column_stack([pd.Series(smoothed).ewm(span=span).mean().to_numpy() - against for span in spans])
     times = np.arange(min(2 * period, length // 2), length)
 
     def design(starts: Ints, steps: Ints) -> tuple[Floats, Floats]:
@@ -45,7 +46,7 @@ def _corrected(
         return base, np.concatenate([shared, same[..., None]], axis=2)
 
     knots = np.unique(np.geomspace(1, reach, 9).round().astype(int)) - 1
-    rows = []
+    rows, prior = [], 0.5 * (np.arange(len(spans) + 1) == len(spans) - 2)
     for knot in knots:
         starts = times[times + knot + 1 < length]
         base, columns = design(starts, np.array([knot]))
@@ -53,8 +54,8 @@ def _corrected(
         weights = np.ones(len(target))
         for _ in range(3):
             gram = (columns.T * weights) @ columns
-            ridge = np.diag(np.diag(gram) * min(1, 3 * (knot + 3) / len(target)) + 1e-12)
-            fitted = np.linalg.solve(gram + ridge, (columns.T * weights) @ target)
+            ridge = np.diag(np.diag(gram) * min(0.5, 1.5 * (knot + 3) / len(target)) + 1e-12)
+            fitted = np.linalg.solve(gram + ridge, (columns.T * weights) @ target + ridge @ prior)
             misses = np.abs(target - columns @ fitted)
             weights = 1 / (misses + np.median(misses) + 1e-9)
         rows.append(fitted)

@@ -6,14 +6,15 @@ from ...arrays import Floats, Mask
 from ...timeline.timeline import YEAR
 from ..prediction import MEDIAN
 from .blend import Evidence, blend, gather, reach_of
-from .effects import HOLIDAYS, Term, fit_effects, regressor_terms, total
+from .effects import fit_effects, given_terms, total
 from .members import NAMES, Members, run_members
 from .situation import Answer, Situation
 from .spectrum import LEVEL, shapes_for
 from .spikes import without_spikes
 
-SHORTEST, LONGEST = 6, 192
+LONGEST = 192
 LONGEST_PERIOD = 24
+_METHOD = f"A blend of {len(NAMES)} quick forecasts, weighted by how each did on earlier parts of this history."
 
 
 def study(
@@ -27,31 +28,34 @@ def study(
 
 def forecast_short(situation: Situation) -> Answer:
     """Take out the effects of regressors and holidays, blend the members on the rest, and put the effects back."""
-    values, horizon = situation.values[-LONGEST:], situation.horizon
-    length, size = len(values), len(values) + horizon
-    name, period = next(iter(situation.seasons.items()), ("", 1))
-    terms = [Term(HOLIDAYS, on[-size:]) for on in situation.holidays.values()]
-    for label, column in situation.regressors.items():
-        terms += regressor_terms(label, column[-size:], length)
-    shapes = shapes_for(length, length, {name: period} if name else {}) if terms else None
-    effects = fit_effects(values, terms, shapes) if shapes else {}
+    length, size, horizon = len(situation.values), len(situation.clock), situation.horizon
+    seasons = dict(list(situation.seasons.items())[:1])
+    period, terms = round(max(seasons.values(), default=1)), given_terms(situation)
+    effects = fit_effects(situation.values, terms, shapes_for(length, length, seasons)) if terms else {}
     effect = total(effects, size)
-    per_year = YEAR / situation.seconds
-    members, evidence, spikes = study(values - effect[:length], round(period), per_year, horizon, situation.forced)
+    values = situation.values - effect[:length]
+    members, evidence, spikes = study(values, period, YEAR / situation.seconds, horizon, situation.forced)
     weights, quantiles = (table[:horizon] for table in blend(evidence))
     quantiles = quantiles + effect[length:, None]
-
-    def blended(forecasts: Floats) -> Floats:
-        before = np.append(np.nan, weights[0] @ forecasts[:, :-1, 0])
-        return np.append(before, (weights * forecasts[:, -1, :horizon].T).sum(axis=1))
-
-    path = blended(members.forecasts) + effect
-    path[length:] = quantiles[:, MEDIAN]
-    seasons = {name: period} if members.period > 1 else {}
-    parts = {}
+    past = np.einsum("sm,mos->os", weights, members.forecasts[:, :-1, :horizon])
+    seasons = seasons if members.period > 1 else {}
+    parts, errors = {}, None
     if situation.detail:
-        parts = dict.fromkeys(seasons, blended(members.seasons)) | effects
-        parts = {LEVEL: path - total(parts, size)} | parts
-    shares = dict(zip(NAMES, weights.mean(axis=0).tolist(), strict=True))
-    proportional = sum(share for label, share in shares.items() if "percent" in label)
-    return Answer(quantiles, path[:length], spikes, seasons, shares, proportional, parts)
+        swings = np.append(members.swings, (weights * members.seasons[:, :horizon].T).sum(axis=1))
+        parts = dict.fromkeys(seasons, swings) | effects
+        level = weights[0] @ members.levels
+        parts = {LEVEL: np.append(level, quantiles[:, MEDIAN] - total(parts, size)[length:])} | parts
+        origins = np.arange(max(members.period, 3), length - horizon)
+        if len(origins) >= 2 * horizon:
+            errors = values[origins[:, None] + np.arange(1, horizon + 1)] - past[origins]
+    return Answer(
+        quantiles,
+        np.append(np.nan, past[:, 0]) + effect[:length],
+        _METHOD,
+        seasons=tuple(seasons),
+        weights=dict(zip(NAMES, weights.mean(axis=0).tolist(), strict=True)),
+        effects=effects,
+        spikes=spikes,
+        parts=parts,
+        errors=errors,
+    )

@@ -1,26 +1,31 @@
-"""One series as the two engines see it, and what they give back."""
+"""One series as Auto's methods see it, and what they give back."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Mask
 
+IN_PERCENTAGES = " in percentages"
+"""Ends the name of a member that works on the log scale."""
+
 
 @dataclass(frozen=True)
 class Situation:
-    """A history that varies, in units of its own standard deviation."""
+    """A history on the local clock, in units of its own standard deviation."""
 
     values: Floats
     observed: Mask
     clock: pd.DatetimeIndex
-    """Local times of the history and the horizon."""
+    """Local times of the history and the horizon. `regressors` and `holidays` cover the same."""
     seconds: float
     """The length of a step."""
     seasons: dict[str, float]
     """Candidate periods by name, shortest first."""
     forced: bool
-    """The user chose the periods, so none is dropped."""
+    """The user chose the periods, so none is dropped for want of evidence."""
     regressors: dict[str, Floats]
     holidays: dict[str, Floats]
     detail: bool
@@ -28,6 +33,21 @@ class Situation:
     @property
     def horizon(self) -> int:
         return len(self.clock) - len(self.values)
+
+    def latest(self, count: int) -> Self:
+        """The last `count` values, with the seasons that they can show."""
+        start = len(self.values) - count
+        if start <= 0:
+            return self
+        return replace(
+            self,
+            values=self.values[start:],
+            observed=self.observed[start:],
+            clock=self.clock[start:],
+            seasons={name: period for name, period in self.seasons.items() if 2 * int(period) <= count},
+            regressors={name: column[start:] for name, column in self.regressors.items()},
+            holidays={name: column[start:] for name, column in self.holidays.items()},
+        )
 
 
 @dataclass(frozen=True)
@@ -37,10 +57,16 @@ class Answer:
     quantiles: Floats
     fitted: Floats
     """Over the recent stretch of the history that was used. So are `spikes` and, with the horizon, `parts`."""
-    spikes: Mask
-    seasons: dict[str, float]
-    weights: dict[str, float]
-    proportional: float
-    """The share of the weight on members that work in percentages."""
-    parts: dict[str, Floats] = field(default_factory=dict)
+    method: str
+    """What was done and why, in a sentence or two."""
+    mean: Floats | None = None
+    """The point forecast, if it is not the median."""
+    seasons: tuple[str, ...] = ()
+    weights: dict[str, float] = field(default_factory=dict)
+    effects: dict[str, Floats] = field(default_factory=dict)
     special_days: tuple[str, ...] = ()
+    spikes: Mask = field(default_factory=lambda: np.zeros(0, bool))
+    notes: tuple[str, ...] = ()
+    parts: dict[str, Floats] = field(default_factory=dict)
+    errors: Floats | None = None
+    """Rows of errors over the whole horizon, which show how its steps move together."""

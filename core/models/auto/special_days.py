@@ -31,7 +31,7 @@ def _rules(days: pd.DatetimeIndex) -> Iterator[tuple[dict[int, str], Floats, flo
     """Each kind of rule: the names of its days, the number of the rule that each day falls under, and the bar to pass."""
     months = calendar.month_name
     dates = {100 * month + day: f"{day} {months[month]}" for month in range(1, 13) for day in range(1, 32)}
-    yield dates, np.asarray(100 * days.month + days.day), 3.5
+    yield dates, np.asarray(100 * days.month + days.day), 4.0
     for shift, before in ((0, ""), (1, "the day after "), (-1, "the day before "), (2, "two days after ")):
         moved = days - pd.Timedelta(days=shift)
         base = np.asarray(100 * moved.month + 10 * moved.weekday)
@@ -42,12 +42,12 @@ def _rules(days: pd.DatetimeIndex) -> Iterator[tuple[dict[int, str], Floats, flo
             for order, ordinal in enumerate((*_ORDINALS, "last"))
         }
         week = np.asarray((moved.day - 1) // 7)
-        bar = 4.0 + 0.3 * abs(shift)
+        bar = 4.5 + 0.3 * abs(shift)
         yield names, np.where(week < 4, base + week, -1), bar
         yield names, np.where(moved.days_in_month - moved.day < 7, base + 4, -1), bar
     sundays = np.array([easter(year) for year in range(days[0].year, days[-1].year + 1)], "datetime64[D]")
     offsets = (days.to_numpy("datetime64[D]") - sundays[days.year - days[0].year]).astype(int)
-    yield {100 + offset: name for offset, name in _AROUND_EASTER.items()}, 100 + offsets, 3.0
+    yield {100 + offset: name for offset, name in _AROUND_EASTER.items()}, 100 + offsets, 3.3
 
 
 def find_special_days(days: pd.DatetimeIndex, scores: Floats, working: Floats) -> dict[str, Mask]:

@@ -12,7 +12,7 @@ import numpy as np
 from ...arrays import Floats
 
 LEVEL, SWINGS = "Level and trend", "Short-term swings"
-EVIDENCE = 7.0
+EVIDENCE = 5.0
 """The gain in log likelihood that a season has to bring."""
 
 
@@ -44,7 +44,7 @@ def shapes_for(length: int, lags: int, seasons: Mapping[str, float]) -> Shapes:
 
 def _taper(count: int) -> Floats:
     edge = np.minimum(np.arange(count), np.arange(count)[::-1]) + 0.5
-    taper = np.sin(np.pi / 2 * np.minimum(edge / (0.02 * count), 1))
+    taper = np.sin(np.pi / 2 * np.minimum(edge / (0.06 * count), 1))
     return np.asarray(taper / np.sqrt(taper @ taper))
 
 
@@ -53,7 +53,7 @@ def _covariances(lags: Floats, length: int, seasons: Mapping[str, float]) -> Ite
     slow = max(10.0, min(seasons.values(), default=0))
     for life in np.geomspace(1, length, round(np.log(length) / np.log(3)) + 1):
         yield (SWINGS if life < slow else LEVEL), np.exp(-lags / life)
-        if life < length / 20:
+        if life < length / 4:
             yield (SWINGS if life < slow else LEVEL), (1 + lags / life) * np.exp(-lags / life)
     yield LEVEL, np.exp(-lags / (20 * length))
     yield LEVEL, (1 + lags / length) * np.exp(-lags / length)
@@ -85,7 +85,7 @@ def transformed(values: Floats) -> Floats:
     return np.fft.rfft(np.diff(values) * _taper(values.shape[-1] - 1))
 
 
-def fit_sizes(values: Floats, shapes: Shapes, start: Floats, rounds: int = 80) -> tuple[Floats, float]:
+def fit_sizes(values: Floats, shapes: Shapes, start: Floats, rounds: int = 25) -> tuple[Floats, float]:
     """The size of each shape, and the log likelihood. A shape whose `start` is zero stays out.
 
     The multiplicative update is that of Itakura-Saito factorisation (Févotte, Bertin and Durrieu, 2009).
@@ -105,15 +105,19 @@ def even_start(shapes: Shapes) -> Floats:
     return np.asarray(1 / np.quantile(shapes.spectra / shapes.spectra[0].clip(0.01), 0.98, axis=1).clip(0.01))
 
 
-def supported(values: Floats, shapes: Shapes, doubted: list[str]) -> list[str]:
-    """Those of the `doubted` seasons without which the likelihood is clearly worse."""
+def seasons_and_shapes(
+    values: Floats, lags: int, seasons: dict[str, float], forced: bool
+) -> tuple[dict[str, float], Shapes]:
+    """The seasons without which the likelihood is clearly worse, or all of them if `forced`, and their shapes."""
+    shapes = shapes_for(len(values), lags, seasons)
+    if forced or not seasons:
+        return seasons, shapes
     start = even_start(shapes)
-    best, kept = fit_sizes(values, shapes, start, 50)[1], []
-    for name in reversed(doubted):
+    best, kept = fit_sizes(values, shapes, start, 50)[1], dict(seasons)
+    for name in reversed(seasons):
         fewer = start * (1 - shapes.of(name))
         likelihood = fit_sizes(values, shapes, fewer, 50)[1]
-        if best - likelihood > EVIDENCE:
-            kept.append(name)
-        else:
+        if best - likelihood < EVIDENCE:
             start, best = fewer, likelihood
-    return kept[::-1]
+            del kept[name]
+    return kept, shapes if kept == seasons else shapes_for(len(values), lags, kept)

@@ -4,14 +4,13 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Mask
-
-NORMAL_MAD = 1.4826
-"""Turns a median absolute deviation into the standard deviation of a normal distribution."""
+from ...timeline.timeline import DAY
 
 
 def running_median(values: Floats, width: int) -> Floats:
     """The centred median of `width` values, or of those there are near the ends."""
-    return np.asarray(pd.Series(values).rolling(width | 1, center=True, min_periods=1).median(), float)
+    medians = pd.Series(values).rolling(width | 1, center=True, min_periods=1).median()
+    return np.asarray(medians.ffill().bfill() if medians.hasnans else medians, float)
 
 
 def usual_values(values: Floats, period: int) -> Floats:
@@ -33,7 +32,7 @@ def _slot_medians(swings: Floats, period: int) -> Floats:
     ordered, count = np.sort(near, axis=1), np.isfinite(near).sum(axis=1, keepdims=True)
     low, high = (np.take_along_axis(ordered, middle, 1)[:, 0] for middle in ((count - 1) // 2, count // 2))
     # Of two middle values the smaller swing is taken: one spike in two cycles is then no season.
-    return np.asarray(np.clip(0, low, high).ravel()[: len(swings)])
+    return np.asarray(np.nan_to_num(np.clip(0, low, high)).ravel()[: len(swings)])
 
 
 def without_spikes(values: Floats, period: int, limit: float) -> tuple[Floats, Mask]:
@@ -44,11 +43,9 @@ def without_spikes(values: Floats, period: int, limit: float) -> tuple[Floats, M
     """
     if len(values) < 12:
         return values, np.zeros(len(values), bool)
-    usual = usual_values(values, period)
-    scores = _scores(values, usual, period)
-    if values.min() > 0:
-        logs = usual_values(np.log(values), period)
-        usual, scores = np.exp(logs), np.minimum(scores, _scores(np.log(values), logs, period))
+    scores, positive = _scores(values, period), values.min() > 0
+    if positive and scores.max() > limit:
+        scores = np.minimum(scores, _scores(np.log(values), period))
     wild = scores > limit
     # The shoulders of a shock go with it.
     for _ in range(2):
@@ -56,11 +53,39 @@ def without_spikes(values: Floats, period: int, limit: float) -> tuple[Floats, M
     ending = int(np.argmin(wild[::-1]))
     if ending > 1 or (ending and scores[-1] < 2 * limit):
         wild[-ending:] = False
+    if not wild.any():
+        return values, wild
+    usual = usual_values(np.where(wild, np.nan, np.log(values) if positive else values), period)
+    usual = np.maximum(np.exp(usual) if positive else usual, values.min())
     return np.where(wild, usual, values), wild
 
 
-def _scores(values: Floats, usual: Floats, period: int) -> Floats:
-    misses = np.abs(values - usual)
+def without_shocks(values: Floats, seasons: dict[str, float], seconds: float) -> tuple[Floats, Mask]:
+    """Daily or weekly `values` with past spells of a month or more at a wild level moved back to the usual one.
+
+    Such a spell is too long to be a spike among days, so it is looked for among the means of the year's twelfths.
+    """
+    year = seasons.get("Yearly season")
+    if year is None or not DAY <= seconds <= 7 * DAY:
+        return values, np.zeros(len(values), bool)
+    months = (np.arange(len(values))[::-1] * 12 / year).astype(int)
+    months = months[0] - months
+    means = np.bincount(months, values) / np.bincount(months)
+    calm, wild = without_spikes(means, 12, 8)
+    wild[-2:] = False
+    spell = (np.convolve(wild, np.ones(3), "same") > 0)[months]
+    if not spell.any():
+        return values, spell
+    # The spell's edges fall inside months, so the level is followed day by day.
+    level = running_median(values, 7 if seconds == DAY else 1)
+    usual = np.interp(np.arange(len(values)), np.bincount(months, np.arange(len(values))) / np.bincount(months), calm)
+    spell &= np.abs(level - usual) > 0.3 * np.abs(means - calm)[wild].min()
+    moved = values * usual / level if level.min() > 0 else values + usual - level
+    return np.where(spell, moved, values), spell
+
+
+def _scores(values: Floats, period: int) -> Floats:
+    misses = np.abs(values - usual_values(values, period))
     # Medians fit some values exactly, so the misses alone understate the noise.
     changes = np.diff(values[period:] - values[:-period] if 1 < period < len(values) - 4 else values)
     typical = max(np.quantile(misses, 0.8) / 1.28, np.quantile(np.abs(changes), 0.6) / 0.84 / 2)

@@ -1,0 +1,44 @@
+"""Histories that need no model, or cannot bear one."""
+
+import numpy as np
+
+from ...arrays import Floats
+from ..prediction import PROBABILITIES
+from .situation import Answer, Situation
+
+FEWEST = 6
+"""With fewer values than this, no member can be tested."""
+_STUDENT = (2 * PROBABILITIES - 1) / np.sqrt(2 * PROBABILITIES * (1 - PROBABILITIES))
+"""Student's t with two degrees of freedom."""
+
+
+def exact_pattern(situation: Situation) -> Answer | None:
+    """A constant, a straight line or an exact repeat, continued; or None if the history is none of these."""
+    values, length = situation.values, len(situation.values)
+    for name, period in {"": 1, **situation.seasons}.items():
+        lag = round(period)
+        changes = values[lag:] - values[:-lag]
+        if len(changes) < max(2, lag) or np.ptp(changes) > 1e-9 * np.ptp(values):
+            continue
+        ahead, growth = np.arange(situation.horizon), changes.mean()
+        point = values[length - lag + ahead % lag] + growth * (ahead // lag + 1)
+        shape = "repeats exactly" if name else "is a straight line" if growth else "is constant"
+        quantiles = point[:, None] + _wide(values, len(point)) * (length < FEWEST)
+        fitted = np.append(np.full(lag, np.nan), values[:-lag] + growth)
+        return Answer(quantiles, fitted, f"The history {shape}, so it is continued.", seasons=(name,) if name else ())
+    return None
+
+
+def forecast_simple(situation: Situation) -> Answer:
+    """The latest level, with wide bands."""
+    values = situation.values
+    level, what = (values[-1], "last value") if len(values) < FEWEST else (np.median(values[-3:]), "latest level")
+    method = f"There is too little to learn a pattern from, so the {what} is repeated."
+    return Answer(level + _wide(values, situation.horizon), np.append(np.nan, values[:-1]), method)
+
+
+def _wide(values: Floats, horizon: int) -> Floats:
+    """A random walk's errors, where the size of a step is itself barely known."""
+    step = np.sqrt(np.mean(np.diff(values) ** 2)) if np.ptp(values) else abs(values[-1]) / (2 * len(values))
+    ahead = np.arange(1, horizon + 1)[:, None]
+    return np.asarray(step * np.sqrt(ahead * (1 + ahead / len(values))) * _STUDENT)

@@ -1,0 +1,57 @@
+"""The fast routines against slow, plain ones."""
+
+import numpy as np
+import pytest
+
+from core.models.auto.kriging import krige, part
+from core.models.auto.spectrum import even_start, fit_sizes, shapes_for
+from core.models.auto.structural import FAMILIES, run_bank
+from tests.support import seasonal
+
+
+def toeplitz(covariance):
+    steps = np.arange(len(covariance))
+    return covariance[np.abs(steps[:, None] - steps)]
+
+
+def test_kriging_equals_the_normal_equations():
+    lags, values = np.arange(50), np.random.default_rng(0).normal(size=40)
+    wave = np.cos(2 * np.pi * lags / 7) * 0.99**lags
+    covariance = wave + 0.8**lags + (lags == 0)
+    matrix = toeplitz(covariance)
+    result = krige(values, np.ones(40, bool), covariance, np.array([19]), 5, loadings=True)
+    solved = np.linalg.solve(matrix[:40, :40], values)
+    assert result.path[40:] == pytest.approx(matrix[40:, :40] @ solved)
+    assert result.past[0] == pytest.approx(matrix[20:25, :20] @ np.linalg.solve(matrix[:20, :20], values[:20]))
+    assert result.response == pytest.approx(np.linalg.cholesky(matrix)[40:, 40])
+    assert part(wave, result.loadings) == pytest.approx(toeplitz(wave)[:, :40] @ solved)
+
+
+@pytest.mark.parametrize("seasons", [{"week": 7}, {"year": 52.18}, {"day": 24, "week": 168}])
+def test_every_shape_is_a_covariance(seasons):
+    for covariance in shapes_for(340, 340, seasons).covariances:
+        assert np.linalg.eigvalsh(toeplitz(covariance)).min() > -1e-7
+
+
+def test_the_spectrum_recovers_an_autoregression():
+    shocks = np.random.default_rng(0).normal(size=4_000)
+    values = np.convolve(shocks, 0.7 ** np.arange(60))[:4_000]
+    shapes = shapes_for(4_000, 4_010, {})
+    covariance = fit_sizes(values, shapes, even_start(shapes), 200)[0] @ shapes.covariances
+    response = krige(values, np.ones(4_000, bool), covariance, np.arange(0), 0).response
+    assert response[:4] == pytest.approx(0.7 ** np.arange(4), abs=0.06)
+
+
+def test_the_bank_s_forecasts_use_no_later_value():
+    values = seasonal(70)
+    early, late = run_bank(values[:40], 12, 6), run_bank(values, 12, 6)
+    assert late.trend[:, :40] + late.season[:, :40] == pytest.approx(early.trend + early.season)
+
+
+def test_the_bank_agrees_with_a_regression_on_a_line_and_a_fixed_season():
+    steps = np.arange(132)
+    design, values = np.column_stack([steps, np.eye(12)[steps % 12]]), seasonal(120)
+    bank, family = run_bank(values, 12, 12), list(FAMILIES).index("a steady trend")
+    expected = design[120:] @ np.linalg.lstsq(design[:120], values)[0]
+    assert bank.trend[family, -1] + bank.season[family, -1] == pytest.approx(expected, abs=0.5)
+    assert bank.seasonal_odds > 20
