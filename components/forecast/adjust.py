@@ -1,6 +1,7 @@
 """Judgement: adjustments, floors and caps, and shocks that come back."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -78,7 +79,7 @@ def _dates(result: Forecast, left: DeltaGenerator, right: DeltaGenerator, key: s
         labels = {key[:10]: key[:10] for key in keys}
     else:
         labels = dict(zip(keys, step_labels(times, timeline), strict=True))
-    options = {"options": list(labels), "format_func": labels.get, "index": None}
+    options: dict[str, Any] = {"options": list(labels), "format_func": labels.get, "index": None}
     return {
         "start": left.selectbox("From", key=f"{key}_from", placeholder="The start", **options),
         "end": right.selectbox("To", key=f"{key}_to", placeholder="The end", **options),

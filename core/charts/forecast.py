@@ -52,7 +52,8 @@ def history_line(actual: pd.Series) -> dict[str, Any]:
     """The actual values. A value with a gap on each side would not show on a line alone."""
     present = np.pad(actual.notna().to_numpy(), 1)
     lone = (present[1:-1] & ~present[:-2] & ~present[2:]).any()
-    return line(actual.index, actual, "Actual", **({"mode": "lines+markers", "marker": {"size": 3}} if lone else {}))
+    trace = line(actual.index, actual, "Actual")
+    return trace | {"mode": "lines+markers", "marker": {"size": 3}} if lone else trace
 
 
 def fan(times: pd.DatetimeIndex, quantiles: Floats, levels: Sequence[float]) -> list[dict[str, Any]]:

@@ -38,7 +38,9 @@ class Handover:
         """The series that was on the page, then those with the largest forecasts."""
         table, shown = self.forecast.table, self.forecast.recipe.shown_series
         sizes = table["forecast"].abs().groupby(table["series"], sort=False).sum()
-        return list(dict.fromkeys([*([shown] if shown in sizes else []), *sizes.nlargest(FEATURED).index]))[:FEATURED]
+        return list(
+            dict.fromkeys([*([shown] if shown is not None and shown in sizes else []), *sizes.nlargest(FEATURED).index])
+        )[:FEATURED]
 
     @property
     def leaderboard(self) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +35,8 @@ def script(recipe: Recipe, sources: Sequence[Source], paths: Sequence[Path] = ()
 
 def notebook(recipe: Recipe, sources: Sequence[Source], paths: Sequence[Path] = ()) -> bytes:
     """A notebook with the script's steps, and then the chart, the totals and the parts."""
-    from nbformat import v4, writes
+    nbformat = import_module("nbformat")
+    v4 = nbformat.v4
 
     steps = (
         (f"# Forecast\n\nWritten by Lagwise {VERSION}. Run every cell to get the same numbers.", _IMPORT),
@@ -47,7 +49,7 @@ def notebook(recipe: Recipe, sources: Sequence[Source], paths: Sequence[Path] = 
     )
     cells = [cell for text, code in steps for cell in (v4.new_markdown_cell(text), v4.new_code_cell(code))]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    return str(writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))).encode()
+    return str(nbformat.writes(v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))).encode()
 
 
 def sample_name(sources: Sequence[Source]) -> str | None:
@@ -82,7 +84,9 @@ def _literal(value: Any, indent: int = 0, wrap: bool = True) -> str:
         return repr(value)
     opening, closing = "{}" if isinstance(value, dict) else "[]"
     items = (
-        [(f"{_literal(key)}: ", item) for key, item in value.items()] if opening == "{" else [("", v) for v in value]
+        [(f"{_literal(key)}: ", item) for key, item in value.items()]
+        if isinstance(value, dict)
+        else [("", v) for v in value]
     )
     flat = opening + ", ".join(key + _literal(item, wrap=False) for key, item in items) + closing
     if not wrap or indent + len(flat) <= WIDTH - 30:

@@ -73,8 +73,8 @@ class Forecast:
     def table(self) -> pd.DataFrame:
         """`series, time, forecast` and a pair of bounds for each level; with adjustments, also `unadjusted`."""
         forecasts, (point, quantiles) = self.run.forecasts, self.adjusted
-        columns = {"series": forecasts["series"], "time": forecasts["time"], "forecast": point}
-        beside = {"unadjusted": forecasts["forecast"]} if self._is_adjusted else {}
+        columns = {"series": forecasts["series"].array, "time": forecasts["time"].array, "forecast": point}
+        beside = {"unadjusted": forecasts["forecast"].array} if self._is_adjusted else {}
         return pd.DataFrame({**columns, **bands(quantiles, self.recipe.forecasting.levels), **beside})
 
     @property

@@ -49,7 +49,8 @@ def _order(errors: Floats, seed: int) -> Ints:
 @lru_cache(maxsize=4)
 def _even_scores(count: int) -> Floats:
     """Normal scores of evenly spaced probabilities, so that no step's bands carry sampling noise."""
-    return np.clip([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)], SCORES[0], SCORES[-1])
+    scores = np.array([NormalDist().inv_cdf((rank + 0.5) / count) for rank in range(count)])
+    return np.asarray(scores.clip(SCORES[0], SCORES[-1]))
 
 
 def _response(prediction: Prediction) -> Floats:

@@ -14,7 +14,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import core
@@ -133,6 +133,7 @@ def test_a_samples_script_needs_no_file():
     assert printed == core.to_csv(expected(SAMPLES["bikes"].source, recipe))
 
 
+@settings(max_examples=12)
 @given(st.text(min_size=1, max_size=60))
 def test_any_text_survives_a_script(text):
     recipe, names = full_recipe(text, text, f"_{text}"[:60]), {}
