@@ -96,7 +96,7 @@ class Prophet(Statistical):
             curve,
             np.sqrt(sigma**2 + np.mean(strays**2, axis=0)),
             freedom,
-            f"Prophet: a {self.growth} trend with {counted(len(bends), 'bend')}.{window.allowing_for(parts)}",
+            f"A {self.growth} trend with {counted(len(bends), 'bend')}.{window.allowing_for(parts)}",
             {"Last slope": window.scale * (trend[length - 1] - trend[length - 2])}
             | regressors.coefficients(slopes * (1 if scaled else window.scale)),
             parts,
