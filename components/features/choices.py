@@ -17,6 +17,8 @@ from ..text import plain
 from ..workspace import Workspace, current
 from .state import FIRST_JUDGE, JUDGE_KEY, JUDGES, save_features
 
+_MORE_FAMILIES = "Holidays, and columns that are known ahead, appear here once you name some in the last two tabs."
+
 
 def top_controls(workspace: Workspace) -> None:
     data, chosen = workspace.shown, workspace.recipe.features
@@ -62,8 +64,8 @@ def family_ticks(workspace: Workspace, view: Overview) -> None:
 
     ticked = [family for family in offered if family in present and family not in chosen.without]
     options = {"options": offered, "format_func": FAMILIES.get, "selection_mode": "multi"}
-    bound(st.pills, "Families", ticked, save, key="features:families", **options)
-    sizes = ", ".join(f"{count:,} {FAMILIES[family].lower()}" for family, count in counts.items() if count)
+    bound(st.pills, "Families", ticked, save, key="features:families", help=_MORE_FAMILIES, **options)
+    sizes = ", ".join(f"{FAMILIES[family].lower()} ({count:,})" for family, count in counts.items() if count)
     ahead = data.timeline.span(view.step)
     text = (
         f"**{counted(len(view.entries), 'feature')}**, each as known {ahead} before its row{': ' * bool(sizes)}{sizes}."
@@ -72,6 +74,8 @@ def family_ticks(workspace: Workspace, view: Overview) -> None:
         closest = f"Closest to {data.target} is '{strongest.index[0]}'"
         text += f" {plain(closest)}, with a rank correlation of {number(strongest.iloc[0], 2)}."
     st.markdown(text)
+    if chosen.choose:
+        st.caption("Each fit now picks from these families by itself. A model's notes say which it left out.")
 
 
 def warnings(workspace: Workspace, view: Overview) -> None:

@@ -49,7 +49,7 @@ class Column:
     raw: Callable[[Rows], Any] | None = None
     """The number that the group encodes."""
     on_trial: bool = False
-    """A model drops its source, unless that lowers the error on held-out parts of the training span."""
+    """A model keeps a source's columns on trial only if they lower the error within the training span."""
     running: bool = False
     """It is standardised by running statistics, so it also depends on every value before those that it reads."""
 

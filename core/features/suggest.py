@@ -26,12 +26,13 @@ def suggested(stack: Stack, horizon: int) -> tuple[Feature, ...]:
     features.append(Lags(lags=(1, 2, 3)[: 1 + (rows >= 24) + (rows >= 100)]))
     periods = [steps for period in stack.periods if (steps := whole_steps(stack, period)) and steps <= main]
     for period in periods:
-        # A few years say too little about each single week, which the calendar's splines cover better.
-        if length >= 3 * period and not (stack.timeline.unit == "week" and period > 50):
+        # A few years of one series say too little about each single week, which splines and one lag cover better.
+        weeks = stack.timeline.unit == "week" and period > 50
+        if length >= 3 * period and not (weeks and len(stack.born) == 1):
             cycles = min(6, length // period - 1)
             widths = sorted({1, 3, max(1, periods[0] // 2)}) if period == main and rows >= 100 else [1]
             features.append(SeasonalProfile(period=period, cycles=cycles, widths=tuple(widths)))
-        if rows >= 200:
+        if rows >= 200 or weeks:
             features.append(SeasonalLags(period=period, cycles=1))
     if stack.timeline.unit == "day" and 1 < main < max(stack.periods) and length >= 2.5 * max(stack.periods):
         # The day a year before, against the month around it, shows the holidays that nobody has named.

@@ -66,7 +66,8 @@ def tabulate(columns: Sequence[Column], rows: Rows) -> Floats:
 def known_ahead(history: "History", chosen: FeatureSet, style: Style = "linear") -> pd.DataFrame:
     """The chosen features that need no past value, over `history.all_times`. Constant ones are dropped."""
     stack = Stack.of_histories([history], periods_of([history]))
-    columns = [column for _, column in columns_of(chosen, stack, history.horizon, style) if not column.reads]
+    described = columns_of(chosen, stack, history.horizon, style)
+    columns = [column for _, column in described if not (column.reads or column.on_trial)]
     table = pd.DataFrame(tabulate(columns, Rows(stack, 1)), columns=[column.name for column in columns])
     return table.loc[:, table.iloc[: len(history.values)].nunique() > 1]
 

@@ -112,9 +112,19 @@ def test_flexible_models_learn_a_bend_that_a_line_cannot(name):
     values = 10 * np.abs(heat) + np.random.default_rng(1).normal(0, 0.5, 620)
     history = history_of(values[:600], 20, "D", known=pd.DataFrame({"heat": heat}))
     flexible, straight = (
-        np.abs(fit(one, history, "known_columns").point - values[600:]).mean() for one in (name, "linear")
+        np.abs(fit(one, history, {"kind": "known_columns", "bends": False}).point - values[600:]).mean()
+        for one in (name, "linear")
     )
     assert flexible < straight / 2
+
+
+@pytest.mark.parametrize(("effect", "slopes"), [(np.abs, 4), (np.positive, 1)])
+def test_a_linear_model_bends_a_known_column_only_if_its_effect_is_curved(effect, slopes):
+    heat, noise = np.random.default_rng(0).normal(size=(2, 620))
+    history = history_of((10 * effect(heat) + noise)[:600], 20, "D", known=pd.DataFrame({"heat": heat}))
+    found = fit("linear", history, "known_columns")
+    assert len(found.coefficients) == 1 + slopes
+    np.testing.assert_allclose(found.point, 10 * effect(heat[600:]), atol=0.7)
 
 
 @pytest.mark.parametrize("scale", ["none", "square_root", "log"])
@@ -178,6 +188,15 @@ def test_one_wild_spike_does_not_come_back(name):
     found = fit(name, history_of(spiked))
     assert np.abs(found.point - fit(name, history_of(values)).point).max() < 3
     assert "1 wild value" in found.notes[0]
+
+
+def test_the_effect_of_a_long_promotion_ends_when_the_promotion_does():
+    rng = np.random.default_rng(0)
+    promotion = np.repeat([*rng.integers(2, size=39), 1, 0], 10)
+    values = 100 + 20 * promotion + rng.normal(0, 0.3, 410).cumsum()
+    found = fit("linear", history_of(values[:400], 10, "D", known=pd.DataFrame({"promotion": promotion})))
+    assert found.coefficients["promotion"] == pytest.approx(20, abs=0.5)
+    np.testing.assert_allclose(found.point, values[399] - 20, atol=1)
 
 
 def test_a_leading_column_is_kept_and_a_useless_one_dropped():

@@ -154,6 +154,13 @@ def test_known_and_static_columns_are_read_at_the_target():
     }
 
 
+def test_bends_are_hinges_at_the_quartiles():
+    heat = np.arange(201.0)
+    table = table_of(dataset(dated(walk(201)), {"heat": "known"}, heat=heat), "known_columns", style="linear")
+    assert list(table) == ["heat", "heat above 50", "heat above 100", "heat above 150"]
+    np.testing.assert_array_equal(table, np.maximum(heat[:, None] - [0, 50, 100, 150], 0))
+
+
 def test_a_column_that_is_gone_or_a_window_that_is_too_long_does_no_harm():
     table = table_of(DATA, {"kind": "lags", "column": "gone"}, {"kind": "rolling", "widths": [5_000]}, horizon=500)
     assert table.shape == (130, 1)

@@ -10,6 +10,7 @@ from pydantic import Field
 
 from ...arrays import Floats
 from ...spec import Column as DataColumn
+from ...wording import number
 from ..clock import Part
 from ..contract import TRANSFORM_HELP, Column, Feature, Steps, Style, Transform, from_past, transformed
 from ..encodings import Basis, Encoding, basis, one_hot
@@ -108,10 +109,32 @@ class KnownColumns(Feature):
     )
     size: int = Field(default=5, ge=2, le=24, title="Splines")
     transform: Transform = Field(default="none", title="Transform", description=TRANSFORM_HELP)
+    bends: bool = Field(
+        default=True,
+        title="Bends, if they help",
+        description="With no encoding, a linear model may change its slope at a column's quartiles.",
+    )
 
     def columns(self, stack: Stack, style: Style) -> Iterator[Column]:
         for name in _among(self.names, stack.columns("known") + stack.columns("static")):
-            yield from known_columns(stack, name, style, self.encoding, self.size, self.transform)
+            columns = list(known_columns(stack, name, style, self.encoding, self.size, self.transform))
+            yield from columns
+            if self.bends and style == "linear" and self.encoding is None and not stack.others[name].labels:
+                yield from _bends(columns[0], stack)
+
+
+def _bends(straight: Column, stack: Stack) -> Iterator[Column]:
+    """Hinges at the quartiles of a column that has many values, such as a temperature."""
+    seen = straight.compute(Rows(stack, 1))[stack.slots < stack.clock.seen]
+    seen = seen[~np.isnan(seen)]
+    if len(seen) >= 200 and len(np.unique(seen)) > MOST_ONE_HOT:
+        for knot in np.unique(np.quantile(seen, [0.25, 0.5, 0.75])).tolist():
+            name = f"{straight.name} above {number(knot)}"
+            yield replace(straight, name=name, compute=partial(_above, straight, knot), on_trial=True)
+
+
+def _above(column: Column, knot: float, rows: Rows) -> Any:
+    return np.maximum(column.compute(rows) - knot, 0)
 
 
 class Interaction(Feature):

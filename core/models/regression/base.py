@@ -136,6 +136,7 @@ class OnFeatures(Model):
         families: list[Family | None] = [family for family, _ in described]
         design = Design(stack, [column for _, column in described], families, baseline, period, chosen.gap)
         reach = max(1, min(horizon, stack.clock.seen // 3)) if self.strategy == "direct" and design.reads_past else 1
+        design = design.with_recent_causes() if baseline == "recent_level" else design
         design = design.adding(STEPS_AHEAD) if reach > 1 else design
         if baseline == "recent_level" and not many and stack.clock.seen >= FEW:
             # With the level itself as a feature, forecasts can return to a long-run mean, if the series does.

@@ -2,19 +2,20 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 from typing import Literal, Self
 
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask
-from ...features.contract import Column, Family
-from ...features.stack import Rows, Stack
+from ...features.contract import Column, Family, from_past
+from ...features.stack import Reach, Rows, Stack
 from ...features.statistics import windowed
 from ...features.table import tabulate
 
 Baseline = Literal["recent_level", "trend", "none"]
+MOST_CAUSES = 24
 MOST_CELLS = 16_000_000
 STEPS_AHEAD = Column("steps ahead", lambda rows: rows.step)
 
@@ -65,6 +66,22 @@ class Design:
         """With a column of the model's own, which belongs to no family."""
         return replace(self, columns=[*self.columns, column], families=[*self.families, None])
 
+    def with_recent_causes(self) -> Self:
+        """With the known columns' own recent means, on trial. The recent level holds their effect, which may end."""
+        known = self.stack.columns("known")
+        causes = [column for column in self.columns if column.source in known and not column.reads][:MOST_CAUSES]
+        echoes = [
+            replace(
+                from_past(f"recent {one.name}", partial(_recent, one, self.level_width), Reach(count=self.level_width)),
+                source=one.source if one.on_trial else f"recent {one.source}",
+                on_trial=True,
+                running=one.running,
+            )
+            for one in causes
+        ]
+        families: list[Family | None] = ["known_columns"] * len(echoes)
+        return replace(self, columns=[*self.columns, *echoes], families=[*self.families, *families])
+
     def keeping(self, kept: Mask) -> Self:
         places = np.flatnonzero(kept).tolist()
         return replace(self, columns=[self.columns[i] for i in places], families=[self.families[i] for i in places])
@@ -102,6 +119,10 @@ class Design:
         middle, level = mean(slots), mean(values)
         time = slots - middle[series]
         return np.array([middle, level, mean(time * (values - level[series])) / np.maximum(mean(time**2), 1e-9)])
+
+
+def _recent(column: Column, width: int, stack: Stack) -> Floats:
+    return windowed(stack, np.asarray(column.compute(Rows(stack, 1)), float), "mean", width, fewest=1)
 
 
 def recent_level(width: int, rows: Rows) -> Floats:

@@ -41,7 +41,7 @@ class Trial:
 def helpful(design: Design, sample: Sample, choose: bool) -> tuple[Mask, tuple[str, ...]]:
     """Which columns to keep, and a note on the rest.
 
-    Each of the data's columns that is on trial has to earn its place. With `choose`, whole families then leave one at
+    Each source of columns on trial has to earn its place. With `choose`, whole families then leave one at
     a time, for as long as that lowers the error.
     """
     families = np.array([FAMILIES[family].lower() if family else "" for family in design.families])
@@ -61,7 +61,7 @@ def helpful(design: Design, sample: Sample, choose: bool) -> tuple[Mask, tuple[s
             # It has to help in every fold, since a chance gain from a drifting column does not last.
             if gains.min() > 0 and gains.mean() > WORTHWHILE * usual.mean():
                 kept |= own
-            elif families[own][0]:
+            elif families[own][0] == FAMILIES["past_columns"].lower():
                 gone.append(f"'{source}'")
     while choose and len(left := list(dict.fromkeys(families[kept & (families != "")].tolist()))) > 1:
         without = {family: trial.misses(kept & (families != family)).mean() for family in left}
