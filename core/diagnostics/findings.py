@@ -202,10 +202,15 @@ def _foresight(subject: Subject, patterned: bool) -> Iterator[Finding]:
 
     correlations, count = acf(subject.actual, 10).values[1:], int(np.sum(~subject.filled))
     ljung_box = count * (count + 2) * np.sum(correlations**2 / np.maximum(count - 1 - np.arange(len(correlations)), 1))
-    if not patterned and chdtrc(len(correlations), ljung_box) > 0.005:
+    # The first lag is also tested alone, since ten of them dilute the evidence in a short series.
+    memory = min(chdtrc(len(correlations), ljung_box), chdtrc(1, (count + 2) * correlations[0] ** 2)) < 0.003
+    misses = foresight(subject.values, ~subject.filled, subject.periods)
+    if not patterned and not (memory and misses):
         detail = f"It looks like white noise, so its average, {number(subject.mean)}, is the best guess."
+        if memory or count < 30:
+            detail = f"No trend or season is clear, though {counted(count, 'value')} could hide one."
         yield Finding("nothing", "No pattern found", detail, 1)
-    elif misses := foresight(subject.values, ~subject.filled, subject.periods):
+    elif misses:
         simple = min(misses.by_average, misses.by_last)
         if misses.by_pattern < 0.9 * simple:
             headline = (

@@ -36,9 +36,12 @@ def find_shifts(values: Floats, most: int = 5, strictness: float = 1) -> list[Sh
     wander = least_squares([np.ones(count), times, *((times >= at) * 1.0 for at in steps)], levels)[2].std()
     edges, shifts = [0, *sorted(steps), count], []
     for start, at, stop in zip(edges, edges[1:], edges[2:], strict=False):
+        lasting = levels[at:stop].mean() - levels[start:at].mean()
         reach = max(30, count // 3)
         start, stop = max(start, at - reach), min(stop, at + reach)
-        if abs(size := _abrupt_size(levels[start:stop], at - start)) > 1.5 * wander:
+        size = _abrupt_size(levels[start:stop], at - start)
+        # Many steps that a steep slope keeps undoing are the teeth of a saw, not new levels.
+        if abs(size) > 1.5 * wander and (len(steps) <= 2 or lasting / size > 0.5):
             shifts.append(Shift(_exactly(values, at * block, block, size), size * float(values.std())))
     return shifts
 

@@ -103,7 +103,7 @@ def kpss(values: Floats, around: Around = "level") -> Outcome:
     """The KPSS test with the lags of Hobijn, Franses and Ooms (1998), as statsmodels' `kpss` defines it."""
     residuals, count = _residuals(values, around), len(values)
     pilot = lagged_products(residuals, residuals, int(count ** (2 / 9)))
-    ratio = 2 * pilot @ np.arange(len(pilot)) / (2 * pilot.sum() - pilot[0] or 1e-300)
+    ratio = 2 * pilot @ np.arange(len(pilot)) / (2 * pilot.sum() - pilot[0] or 1e-12 * pilot[0])
     lags = int(min(1.1447 * abs(ratio) ** (2 / 3) * count ** (1 / 3), count - 1))
     products = lagged_products(residuals, residuals, lags)
     long_run = (2 * products @ (1 - np.arange(lags + 1) / (lags + 1)) - products[0]) / count

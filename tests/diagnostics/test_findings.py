@@ -56,6 +56,11 @@ def test_smooth_curves_are_not_staircases():
     assert sum(bool(find_shifts(6 * np.sin(T / 25) + noise)) for noise in noises()) <= 5
 
 
+def test_the_teeth_of_a_saw_are_not_new_levels():
+    assert find_shifts(np.arange(500) % 110 / 10 + noises(1, 500)[0]) == []
+    assert len(find_shifts(6 * (np.arange(500) // 110 % 2) + noises(1, 500)[0])) == 4
+
+
 def test_shifts_in_a_long_series_are_placed_to_the_step():
     steps = np.arange(50_000)
     shifts = find_shifts(noises(1, 50_000)[0] + 6 * (steps >= 12_345) - 9 * (steps >= 40_001))
