@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from ..dataset import Dataset
 from ..preparation.lifetime import is_amount
@@ -40,3 +41,8 @@ def measure_for(data: Dataset, settings: Totals) -> Measure:
         return "last"
     restless = np.median(np.abs(changes)) > 0.02 * np.median(values)
     return "sum" if (whole and restless) or np.mean(values == 0) > 0.1 else "mean"
+
+
+def is_proportional(target: str, actual: pd.Series) -> bool:
+    """Whether a change can be given as a percentage. It cannot for a temperature, or anything that goes negative."""
+    return bool(actual.min() >= 0) and not re.search(r"(?<![a-z])temp(erature)?s?(?![a-z])|°", target.lower())

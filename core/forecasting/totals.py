@@ -11,7 +11,7 @@ from ..timeline import Timeline, periods_of
 from ..timeline.timeline import SECONDS
 from ..wording import counted, listed
 from .forecast import Forecast
-from .measures import MEASURES, measure_for
+from .measures import MEASURES, is_proportional, measure_for
 from .series import SeriesForecast
 from .settings import Measure, Period, Totals
 
@@ -63,7 +63,7 @@ def totals(result: Forecast, settings: Totals, name: str | None = None) -> pd.Da
     history, measure = data.series(longest).index, measure_for(data, settings)
     layout = _Layout.of(history, result.one().times, timeline, by, result.recipe.preparation.fiscal_start)
     levels, names = result.recipe.forecasting.levels, list(result.rows) if name is None else [name]
-    each = [_columns(result.one(name), layout, measure, levels, settings.threshold) for name in names]
+    each = [_columns(result.one(name), data.target, layout, measure, levels, settings.threshold) for name in names]
     table = pd.concat([layout.periods[["label", "start"]].rename(columns={"label": "period"})] * len(each))
     table.insert(0, "series", np.repeat(np.array(names, object), len(layout.periods)))
     table = table.assign(measure=MEASURES[measure], **{key: np.concatenate([c[key] for c in each]) for key in each[0]})
@@ -92,7 +92,8 @@ class _Layout:
         beyond = timeline.after(future[-1], 1)
         end = periods_of(beyond, timeline, by, fiscal)["start"]
         edges = pd.DatetimeIndex([*periods["start"], beyond[0] if end[0] == periods["start"].iloc[-1] else end[0]])
-        year = pd.Timedelta(weeks=52) if by in ("day", "week") else pd.DateOffset(years=1)
+        # A month can hold five weekly steps one year and four the next, so weekly data also goes back by whole weeks.
+        year = pd.Timedelta(weeks=52) if by == "day" or "week" in (by, timeline.unit) else pd.DateOffset(years=1)
         edges = timeline.clock(edges) - year
         recent = timeline.clock(past[max(0, past.searchsorted(periods["start"].iloc[0] - pd.Timedelta(days=400))) :])
         known = timeline.clock(future)[0]
@@ -108,7 +109,12 @@ class _Layout:
 
 
 def _columns(
-    one: SeriesForecast, layout: _Layout, measure: Measure, levels: tuple[float, ...], threshold: float | None
+    one: SeriesForecast,
+    target: str,
+    layout: _Layout,
+    measure: Measure,
+    levels: tuple[float, ...],
+    threshold: float | None,
 ) -> dict[str, np.ndarray]:
     values, count = one.actual.to_numpy(), len(layout.starts)
     so_far = values[max(0, len(values) - layout.begun) :] if layout.begun else values[:0]
@@ -135,7 +141,7 @@ def _columns(
         columns["chance"] = np.mean(outcomes > threshold, axis=0)
     earlier = np.array([_a_year_ago(values, rows, measure) for rows in layout.earlier])
     with np.errstate(all="ignore"):
-        change = np.where((earlier > 0) & (np.nanmin(values) >= 0), expected / earlier - 1, np.nan)
+        change = np.where((earlier > 0) & is_proportional(target, one.actual), expected / earlier - 1, np.nan)
     whole = layout.periods["steps"].to_numpy()
     notes = [
         f"Only {size:,} of {one.timeline.span(int(n))}" if size < n else ""

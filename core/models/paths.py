@@ -108,7 +108,6 @@ def _with_shared_error(errors: Floats, memory: Floats, residuals: Floats | None,
 
     Persistent residuals count for fewer independent values.
     """
-    errors = errors - errors.mean(axis=0)
     seen = np.empty(0) if residuals is None else residuals[np.isfinite(residuals)][-RECENT:]
     if len(seen) < 2 or not seen.std() > 0:
         return errors

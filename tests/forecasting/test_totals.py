@@ -131,3 +131,15 @@ def test_an_end_date_becomes_a_number_of_steps(freq, end, steps):
     assert steps_until(data, datetime.date.fromisoformat(end)) == steps
     with pytest.raises(LagwiseError, match="later end date"):
         steps_until(data, datetime.date(2022, 1, 1))
+
+
+def test_a_month_of_weekly_data_is_compared_with_as_many_weeks_last_year():
+    table = outlook(dated(np.full(140, 10.0), "W-FRI", "2010-02-05", "sales"), 40, "naive").totals(by="month")
+    assert set(table["forecast"][1:-1]) == {40, 50}
+    assert not table["change"].any()
+
+
+def test_a_change_in_temperature_is_in_degrees_and_not_percent():
+    result = outlook(dated([10] * 12 + [12] * 11 + [24], name="Temperature"), 12, "naive")
+    assert headline(result).endswith("That is 11 above the same span last year.")
+    assert result.totals()["change"].isna().all()
