@@ -52,7 +52,9 @@ def overview(workspace: Workspace, result: Forecast) -> DeltaGenerator:
     if result.assumed:
         notes.append("Under Scenarios you can type, upload, repeat or forecast the future values.")
     with st.container(gap="xsmall"):
-        st.caption(plain(" ".join([model_choice(result), result.description, *named, *notes])))
+        st.caption(plain(" ".join([model_choice(result), *named])), help=plain(result.description) or None)
+        if notes:
+            st.caption(plain(" ".join(notes)))
         settings = result.recipe.forecasting
         if settings.model is None and result.model.name != "auto":
             caution = "A few backtests can favour a model by luck, and Auto is often as good."

@@ -196,6 +196,10 @@ def _compared(workspace: Workspace) -> None:
         if (result := wait(f"scenario:{place}", work, f"Forecasting {name}")) is not None:
             results[name] = result
     if results:
-        show_printed(side_by_side(results))
+        table = side_by_side(results)
+        show_printed(table.drop(columns="Note", errors="ignore"))
+        for name, note in zip(results, table.get("Note", ()), strict=False):
+            if note:
+                st.warning(plain(f"In {name}, {note}"), icon=":material/warning:")
         call = 'core.forecast(data, recipe=recipe.set("forecasting.scenario", name))'
         show_chart(scenarios_chart(results), "scenarios", GUIDE, call)

@@ -113,7 +113,7 @@ def test_a_column_with_no_future_is_offered_each_remedy_and_scenarios_sit_side_b
     table = tab(app, "Scenarios").dataframe[-1].value
     assert list(table["Scenario"]) == ["Base", "Dear"]
     assert float(table["Against the first"][1]) == pytest.approx(-10 * 5 * 12, rel=0.2)
-    assert "outside" in table["Note"][1]
+    assert "In Dear, 'price' reaches" in text(app)
     app.file_uploader(key="future_upload").set_value(
         ("plan.csv", b"date,price\n2005-01-01,6\n2005-02-01,7\n", "text/csv")
     )
