@@ -43,6 +43,17 @@ def dataset(series, roles=None, **columns):
     return Dataset(frame, about)
 
 
+class App(AppTest):
+    """The whole app under AppTest, on a given workspace."""
+
+    def __init__(self, workspace):
+        super().__init__(str(ROOT / "tests" / "entry.py"), default_timeout=300)
+        self.session_state["workspace"] = workspace
+
+    def switch_page(self, page_path):
+        return super().switch_page(str(ROOT / page_path))
+
+
 def open_page(page, sample=None, content=None, recipe=None):
     """Run a page under AppTest, on a sample, on the bytes of a CSV file, or with no data."""
     workspace = Workspace()
@@ -50,9 +61,7 @@ def open_page(page, sample=None, content=None, recipe=None):
         workspace.open((SAMPLES[sample].source,), (recipe or Recipe()).replace(reading=SAMPLES[sample].reading))
     elif content:
         workspace.open((Source("data.csv", content),), recipe)
-    app = AppTest.from_file(str(ROOT / "app.py"), default_timeout=300)
-    app.session_state["workspace"] = workspace
-    return app.switch_page(f"pages/{page}.py").run()
+    return App(workspace).switch_page(f"pages/{page}.py").run()
 
 
 def eventually(condition, seconds=90):
