@@ -59,10 +59,13 @@ def from_past(name: str, track: Track, reach: Reach, source: str | None = None, 
     return Column(name, lambda rows: rows.behind(track(rows.stack), reach), (reach,), source, units)
 
 
-def from_time(name: str, values: Callable[[], Any], group: str = "", raw: Floats | None = None) -> Column:
-    """A column with a value for each of the clock's times."""
-    encodes = None if raw is None else lambda rows: rows.timed(raw)
-    return Column(name, lambda rows: rows.timed(values()), group=group, raw=encodes)
+def from_time(name: str, values: Any, group: str = "", raw: Floats | None = None, codes: Any = None) -> Column:
+    """A column with one of `values` for each of the clock's times, or for each of the `codes` that the times have."""
+
+    def compute(rows: Rows) -> Any:
+        return rows.timed(values) if codes is None else values[rows.timed(codes)]
+
+    return Column(name, compute, group=group, raw=None if raw is None else lambda rows: rows.timed(raw))
 
 
 class Feature(Kind):

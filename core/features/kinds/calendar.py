@@ -1,14 +1,12 @@
 """Features of the target's date and time."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
-from typing import Any, Literal
+from collections.abc import Iterator
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from ...arrays import Floats
 from ..clock import PARTS, Clock, Part
 from ..contract import Column, Feature, Style, from_time
 from ..encodings import Encoding, basis, fourier
@@ -33,15 +31,11 @@ def encoded(clock: Clock, part: Part, encoding: Encoding | None, size: int, styl
         if style == "linear" and definition.cycle is not None:
             encoding = "one_hot" if len(pd.unique(values)) <= MOST_ONE_HOT else "periodic_spline"
     if encoding == "integer":
-        yield from_time(name, lambda: values)
+        yield from_time(name, values)
         return
     place, levels = pd.factorize(values)
-
-    def look_up(function: Callable[[Floats], Any]) -> Any:
-        return function(levels)[place]
-
     for suffix, function in basis(encoding, values[: clock.seen], size, definition.cycle, definition.start).items():
-        yield from_time(name + suffix, partial(look_up, function), name, values)
+        yield from_time(name + suffix, function(levels), name, values, place)
 
 
 class Calendar(Feature):
@@ -76,10 +70,10 @@ class Fourier(Feature):
 
     def columns(self, stack: Stack, style: Style) -> Iterator[Column]:
         if period := self.period or max(stack.periods, default=None):
-            name, index = f"period {period:g}", stack.clock.part("index")
-            phase = index % period
+            name, phase = f"period {period:g}", stack.clock.part("index") % period
+            place, levels = pd.factorize(phase)
             for suffix, wave in fourier(period, self.order).items():
-                yield from_time(name + suffix, partial(wave, index), name, phase)
+                yield from_time(name + suffix, wave(levels), name, phase, place)
 
 
 class Kernel(Feature):
@@ -120,4 +114,4 @@ class Kernel(Feature):
         mapped = method.fit(table[: len(seen)]).transform(table)
         name = f"{self.kernel} kernel"
         for number in range(count):
-            yield from_time(f"{name} {number + 1}", partial(np.take, mapped[:, number], place), name)
+            yield from_time(f"{name} {number + 1}", mapped[:, number], name, codes=place)

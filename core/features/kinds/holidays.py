@@ -1,7 +1,6 @@
 """Features of the holidays and events in the recipe."""
 
 from collections.abc import Iterator
-from functools import cache, partial
 from typing import Literal
 
 import numpy as np
@@ -29,9 +28,9 @@ class Holidays(Feature):
         clock = stack.clock
         if self.each:
             for name, marks in clock.holidays.items():
-                yield from_time(str(name), marks.to_numpy)
+                yield from_time(str(name), marks.to_numpy())
         elif names := [name for name in event_days(clock.times, clock.events) if name in clock.holidays]:
-            yield from_time("any holiday or event", clock.holidays[names].max(axis=1).to_numpy)
+            yield from_time("any holiday or event", clock.holidays[names].max(axis=1).to_numpy())
 
 
 class EventDistance(Feature):
@@ -54,7 +53,7 @@ class EventDistance(Feature):
         unit = "days" if self.scale == "days" else f"{self.scale} days"
         for name, days in named.items():
             for side in self.sides:
-                yield from_time(f"{unit} {side} {name}", cache(partial(self._distance, stack, days, side)))
+                yield from_time(f"{unit} {side} {name}", self._distance(stack, days, side))
 
     def _distance(self, stack: Stack, days: Ints, side: str) -> Floats:
         first, last = covered_days(stack.clock.times, stack.timeline, stack.clock.events)

@@ -12,7 +12,7 @@ from .design import Design, Sample, step_groups
 from .learners import Learn
 from .training import Trained, forward_folds
 
-REPLAYED_CELLS = 3_000_000
+REPLAYED_CELLS = 1_500_000
 """Bounds the positions × steps that checking a recursive model recomputes."""
 
 
