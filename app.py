@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from components.navigation import menu
-from components.server import lifespan
+from components.server import lifespan, own_up
 from components.visitor import VisitorCookie
 
 
@@ -18,7 +18,7 @@ def main() -> None:
     show(page)
 
 
-app = st.App(main, lifespan=lifespan, middleware=[Middleware(VisitorCookie)])
+app = st.App(main, lifespan=lifespan, on_script_error=own_up, middleware=[Middleware(VisitorCookie)])
 
 if __name__ == "__main__":
     main()

@@ -8,6 +8,8 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+import streamlit as st
+
 if TYPE_CHECKING:
     from core.running.executor import Executor
     from core.running.tasks import Priority
@@ -37,6 +39,16 @@ def _start_pool() -> "Executor":
     from core.running.pool import Pool
 
     return Pool(int(os.environ.get("LAGWISE_WORKERS", "0")), serving=True)
+
+
+def own_up(error: Exception) -> bool:
+    """What a page shows for an error that nobody foresaw. Streamlit has already logged its traceback."""
+    st.error(
+        f"Lagwise could not draw this part ({type(error).__name__}). Your work is saved: press Undo, or go on with "
+        "another page. The server's log has the details.",
+        icon=":material/bug_report:",
+    )
+    return True
 
 
 @asynccontextmanager

@@ -109,7 +109,8 @@ def test_no_step_raises_and_no_chart_is_from_other_data_or_settings(seed):
             trail.append(what)
             made = move()
             app._run(made) if hasattr(made, "widgets") else app.run()
-        assert not app.exception, (trail, app.exception[0].message, app.exception[0].stack_trace[-3:])
+        for raised in app.exception:
+            pytest.fail("\n".join([" > ".join(trail), *raised.stack_trace[-4:], raised.message]))
         if step % 5 == 4 and page != "learn" and app.title[0].value == STOPS[page].title:
             # A new browser tab may open on another of the page's tabs, so only the charts that both show are compared.
             shown, fresh = charts(app), charts(afresh(app, page))
