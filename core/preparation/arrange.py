@@ -19,6 +19,8 @@ from .rows import combined, dated, filtered, rekeyed
 from .settings import Aggregate, Arranging, Preparation
 
 _NO_STEPS = Arranging()
+_LONGEST_IN_NANOSECONDS = 250
+"""Years. Subtracting times in nanoseconds overflows past 292, and a forecast needs room too."""
 _HAS_ROW = "\0row"
 
 
@@ -62,6 +64,9 @@ def _arrange(data: Dataset, steps: Arranging) -> Dataset:
         raise LagwiseError("Only one step has a value. Choose a shorter step or a longer span.")
     if len(data.keys) > len(data.rows):
         data = replace(data, keys=data.keys[data.keys.index.isin(data.names)])
+    times = data.frame["time"]
+    if times.max().year - times.min().year > _LONGEST_IN_NANOSECONDS:
+        data = replace(data, frame=data.frame.assign(time=times.dt.as_unit("us")))
     return data
 
 

@@ -215,3 +215,8 @@ def test_irregular_readings_are_averaged_on_their_own_date():
     times = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.sort(rng.uniform(0, 60, 200)), unit="D")
     readings = pd.Series(rng.normal(size=200), times)
     assert_allclose(arranged(readings).series(), readings.resample("D").mean())
+
+
+def test_times_three_centuries_apart_can_be_subtracted():
+    times = core.prepare(core.sample("sunspots")).series().index
+    assert (times[-1] - times[0]).days == 112_494
