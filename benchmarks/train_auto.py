@@ -19,11 +19,12 @@ from core.models.prediction import MEDIAN, PROBABILITIES, SCORES
 PER_YEAR = {"yearly": 1, "quarterly": 4, "monthly": 12}
 EARLIER = 6
 """How many earlier origins each series is cut at, beside the competition's own."""
+NETWORKS, HIDDEN, ROUNDS, DECAY, DROPOUT = 4, 20, 1_500, 3e-4, 0.25
 Examples = dict[str, np.ndarray]
 
 
 def _cuts(random: np.random.Generator) -> Iterator[tuple[int, int, int, np.ndarray, np.ndarray, int]]:
-    """Group, series, cut number, history, actual values and steps a year. The last cut keeps only a short history."""
+    """Group, series, cut number, history, actual values and steps a year."""
     groups = [(collection, kind) for collection in (M1, M3, Tourism) for kind in PER_YEAR]
     for group, (collection, kind) in enumerate(groups):
         for number, item in enumerate([item for item in collection if item["type"] == kind][2::4]):
@@ -33,6 +34,7 @@ def _cuts(random: np.random.Generator) -> Iterator[tuple[int, int, int, np.ndarr
             origins = random.permutation(choices[choices != end])[:EARLIER]
             for cut, origin in enumerate([end, *origins]):
                 yield group, number, cut, values[:origin][-LONGEST:], values[origin : origin + horizon], per_year
+            # Few competition series are very short, so each is also cut down to a stub.
             kept = random.integers(FEWEST, 3 * per_year + 6)
             yield group, number, EARLIER + 1, values[:end][-kept:], values[end : end + min(kept, horizon)], per_year
             # Few competition series keep to a steady level or cross zero, but their changes do.
@@ -65,16 +67,7 @@ def examples() -> Examples:
     return {name: np.concatenate([row[name] for row in rows]).astype(np.float32) for name in rows[0]}
 
 
-def train(
-    data: Examples,
-    networks: int = 4,
-    hidden: int = 16,
-    rounds: int = 1_500,
-    decay: float = 4e-4,
-    own: float = 3,
-    drop=0.2,
-    balance=0.5,
-) -> np.ndarray:
+def train(data: Examples) -> np.ndarray:
     """Several networks fitted by pinball loss, laid side by side as one that gives the mean of their outputs.
 
     The result has a row for each hidden unit: its weights in, its bias and its weights out. The last is always on.
@@ -82,33 +75,33 @@ def train(
     torch.manual_seed(0)
     group, _, cut, steps = data["source"].T
     group = group.astype(int)
-    # Each group counts about the same whatever its size, and the competition's own origin counts most.
-    chance = np.where(cut == 0, own, 1) / steps.astype(float) / np.bincount(group, (cut == 0) / steps)[group] ** balance
+    # Small groups are drawn more often than their size warrants, and the competition's own origin counts most.
+    chance = np.where(cut == 0, 3, 1) / steps.astype(float) / np.bincount(group, (cut == 0) / steps)[group] ** 0.5
     worth = 1 / (np.bincount(group, data["naive"]) / np.bincount(group))[group]
     table = {name: torch.tensor(column) for name, column in (data | {"worth": worth.astype(np.float32)}).items()}
-    draws = np.random.default_rng(0).choice(len(chance), (rounds, 512), p=chance / chance.sum())
+    draws = np.random.default_rng(0).choice(len(chance), (ROUNDS, 512), p=chance / chance.sum())
     inputs, outputs = data["features"].shape[1], len(NAMES) + SPREADS + 4
-    first = (torch.randn(networks, inputs, hidden) * 0.1).requires_grad_()
+    first = (torch.randn(NETWORKS, inputs, HIDDEN) * 0.1).requires_grad_()
     bias, second, last = (
-        torch.zeros(networks, *shape, requires_grad=True) for shape in ((1, hidden), (hidden, outputs), (1, outputs))
+        torch.zeros(NETWORKS, *shape, requires_grad=True) for shape in ((1, HIDDEN), (HIDDEN, outputs), (1, outputs))
     )
     optimiser = torch.optim.Adam([first, bias, second, last])
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=rounds)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 0.01, total_steps=ROUNDS)
     scores, levels = (torch.tensor(grid, dtype=torch.float32) for grid in (SCORES, PROBABILITIES))
     emphasis = torch.ones(len(levels))
     emphasis[MEDIAN] = 4
     for draw in draws:
         batch = {name: column[draw] for name, column in table.items()}
-        units = torch.tanh(torch.nn.functional.dropout(batch["features"], drop) @ first + bias)
+        units = torch.tanh(torch.nn.functional.dropout(batch["features"], DROPOUT) @ first + bias)
         answer = units @ second + last
         quantiles = respond(answer, batch["records"], batch["forecasts"], batch["spreads"], scores, torch)[1]
         misses = batch["actual"][:, None] - quantiles
         loss = (torch.maximum(levels * misses, (levels - 1) * misses) @ emphasis * batch["worth"]).mean(1).sum()
         optimiser.zero_grad()
-        (loss + decay * (first.square().sum() + second.square().sum() + 0.1 * last.square().sum())).backward()
+        (loss + DECAY * (first.square().sum() + second.square().sum() + 0.1 * last.square().sum())).backward()
         optimiser.step()
         schedule.step()
-    rows = torch.cat([first.mT, bias.mT, second / networks], dim=2).flatten(0, 1)
+    rows = torch.cat([first.mT, bias.mT, second / NETWORKS], dim=2).flatten(0, 1)
     constant = torch.cat([torch.zeros(inputs), torch.tensor([20.0]), last.mean(dim=(0, 1))])
     return torch.vstack([rows, constant]).detach().numpy()
 

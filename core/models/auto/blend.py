@@ -16,6 +16,8 @@ from .members import NAMES, Members
 
 NETWORK = Path(__file__).with_name("network.csv")
 SPREADS = 7
+_OPTIMISM = 1.03
+"""In cross-validation, the network's bands were about this much too narrow on series that it had not seen."""
 
 
 @dataclass(frozen=True)
@@ -137,7 +139,7 @@ def blend(evidence: Evidence) -> tuple[Floats, Floats]:
     """The weights (steps × members) and the quantiles."""
     network, inputs = _network(), evidence.features.shape[1]
     outputs = np.tanh(evidence.features @ network[:, :inputs].T + network[:, inputs]) @ network[:, inputs + 1 :]
-    return respond(outputs, evidence.records, evidence.forecasts, evidence.spreads, SCORES)
+    return respond(outputs, evidence.records, evidence.forecasts, evidence.spreads * _OPTIMISM, SCORES)
 
 
 @cache

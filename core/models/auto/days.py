@@ -6,8 +6,9 @@ import pandas as pd
 from ...arrays import Floats, Mask
 from ...timeline.timeline import DAY
 from .effects import HOLIDAYS, Term
+from .profiles import by_cycle
 from .situation import Situation
-from .special_days import find_special_days
+from .special_days import days_from_easter, find_special_days
 from .spikes import running_median, usual_values
 
 _YEAR_END = {1224: 0.5, 1225: 1, 1226: 0.7, 1227: 0.4, 1228: 0.4, 1229: 0.4, 1230: 0.4, 1231: 0.5, 101: 1, 102: 0.3}
@@ -52,6 +53,8 @@ def day_terms(values: Floats, situation: Situation, special: dict[str, Mask]) ->
     clock, length = situation.clock, len(values)
     named = {name: on * 1.0 for name, on in (special | situation.holidays).items()}
     terms = [Term(HOLIDAYS, on * 1.0) for on in special.values()]
+    if situation.seconds == 7 * DAY and "Yearly season" in situation.seasons:
+        return _week_terms(values, clock)
     if "Weekly season" not in situation.seasons or situation.seconds > DAY:
         return terms
     gap = _gap_to_day_off(values, clock)
@@ -89,3 +92,19 @@ def day_notes(situation: Situation) -> tuple[str, ...]:
             "like Sundays. If it is no holiday where you are, choose your country on the Features page.",
         )
     return ()
+
+
+def _week_terms(values: Floats, clock: pd.DatetimeIndex) -> list[Term]:
+    """The weeks around Easter and, in a few years of data, weeks that stand out in every one of them.
+
+    Left in, a few such peaks would hide how smooth the rest of the year is. Weeks are counted in years of 52, which
+    slip against the calendar, so this is not tried on a long history.
+    """
+    since = days_from_easter(clock)
+    terms = [Term(HOLIDAYS, (since // 7 == week) * 1.0) for week in (-2, -1, 0, 1)]
+    if len(values) < 5 * 52:
+        swings = values - running_median(values, 13)
+        table, limit = by_cycle(swings, 52), 2.5 * np.median(np.abs(swings))
+        peaks = np.flatnonzero((np.nanmin(table, axis=0) > limit) | (np.nanmax(table, axis=0) < -limit))
+        terms += [Term(HOLIDAYS, (np.arange(len(clock)) % 52 == week) * 1.0) for week in peaks]
+    return terms

@@ -15,7 +15,10 @@ def description(answer: Answer, history: History) -> str:
     if answer.weights:
         merged: dict[str, float] = {}
         for name, weight in answer.weights.items():
-            merged[name.removesuffix(IN_PERCENTAGES)] = merged.get(name.removesuffix(IN_PERCENTAGES), 0) + weight
+            plain = name.removesuffix(IN_PERCENTAGES)
+            if not answer.seasons:
+                plain = plain.replace("last season", "last value").replace("level and seasons drift", "level drifts")
+            merged[plain] = merged.get(plain, 0) + weight
         leaders = sorted(merged, key=merged.__getitem__, reverse=True)[:3]
         shown = [f"{name} ({percent(merged[name])})" for name in leaders if merged[name] >= 0.05]
         sentences.append(f"Most weight goes to {listed(shown)}.")

@@ -88,7 +88,7 @@ def _seasons_and_effects(situation: Situation) -> tuple[Situation, dict[str, Flo
     length, size = len(situation.values), len(situation.clock)
     # One huge order would otherwise come back every year.
     values = np.minimum(situation.values, 2 * np.quantile(situation.values[situation.values > 0], 0.9))
-    seasons, shapes = seasons_and_shapes(values, size, situation.seasons, situation.forced)
+    seasons, shapes = seasons_and_shapes(values, size, situation.seasons, situation.confirmed)
     effects = fit_effects(values, given_terms(situation), shapes)
     values = values - total(effects, size)[:length]
     if seasons:

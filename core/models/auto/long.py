@@ -80,7 +80,7 @@ def forecast_long(whole: Situation) -> Answer:
     usual = 28 if situation.seconds == DAY else 18 if situation.seconds > DAY else 2 * DAY / situation.seconds
     reach = int(min(max(usual, 4), 576, length // 5))
     calm = without_spikes(values, _main_period(situation.seasons, length), WILD)[0]
-    seasons, shapes = seasons_and_shapes(calm, max(size, length + reach), situation.seasons, situation.forced)
+    seasons, shapes = seasons_and_shapes(calm, max(size, length + reach), situation.seasons, situation.confirmed)
     situation, period = replace(situation, values=values, seasons=seasons), _main_period(seasons, length)
     trial = _trial(length, period, reach)
     fits = {name: _fit(situation, scale, shapes, special, trial) for name, scale in _scales(values).items()}

@@ -66,9 +66,12 @@ def run_members(values: Floats, period: int, steps: int, forced: bool = False) -
     wholes.append(simple * index[targets % period] if ratios else simple + index[targets % period])
     repeated, levels = _repeated_seasons(values, period, steps)
     forecasts = np.concatenate([*wholes, repeated])
-    if values.min() >= 0:
-        forecasts = np.maximum(forecasts, 0)
+    # One member that runs away, as growth in percentages can, would carry the blend off however small its weight.
+    low, high = np.sort(forecasts, axis=0)[[len(NAMES) // 5, -1 - len(NAMES) // 5]]
+    room = 2 * (high - low) + 0.1 * np.maximum.accumulate(np.abs(values - values[0]))[:, None]
+    shift = np.clip(forecasts, low - room, high + room).clip(0 if values.min() >= 0 else -np.inf) - forecasts
     flat = np.concatenate([*trends, levels]) if period > 1 else forecasts
+    flat, forecasts = flat + shift, forecasts + shift
     return Members(forecasts, forecasts[:, -1] - flat[:, -1], flat[..., 0], values - adjusted, evidence, odds, period)
 
 

@@ -109,6 +109,9 @@ def _situation(history: History, values: Floats, slots: Ints, detail: bool) -> S
         history.timeline.seconds,
         _candidate_seasons(history),
         history.given_periods is not None,
+        frozenset(
+            map(history.season_name, history.periods if length >= long.SHORTEST or history.given_periods else ())
+        ),
         {name: column for name, column in columns.items() if name not in history.holidays},
         holidays,
         detail,

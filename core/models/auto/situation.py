@@ -25,7 +25,9 @@ class Situation:
     seasons: dict[str, float]
     """Candidate periods by name, shortest first."""
     forced: bool
-    """The user chose the periods, so none is dropped for want of evidence."""
+    """The user chose the periods, so even a short history keeps its season."""
+    confirmed: frozenset[str]
+    """The seasons that need no more evidence: the user's, or those that the period detector found."""
     regressors: dict[str, Floats]
     holidays: dict[str, Floats]
     detail: bool

@@ -32,6 +32,7 @@ def with_slow_seasons(answer: Answer, whole: Situation) -> Answer:
             whole.seconds * block,
             {name: period / block for name, period in whole.seasons.items() if period >= 2 * block},
             whole.forced,
+            whole.confirmed,
             {name: column[rows].mean(axis=1) for name, column in whole.regressors.items()},
             {name: column[rows].mean(axis=1) for name, column in whole.holidays.items()},
             detail=False,

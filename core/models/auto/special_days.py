@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from dateutil.easter import easter
 
-from ...arrays import Floats, Mask
+from ...arrays import Floats, Ints, Mask
 
 MOST = 40
 _ORDINALS = ("first", "second", "third", "fourth")
@@ -25,10 +25,17 @@ _AROUND_EASTER = {
     50: "Whit Monday",
     60: "Corpus Christi",
 }
+_FAMILIAR = {"1 January", "1 May", "24 December", "25 December", "26 December", "31 December", *_AROUND_EASTER.values()}
+
+
+def days_from_easter(days: pd.DatetimeIndex) -> Ints:
+    """How many days each is after the Western Easter Sunday of its year."""
+    sundays = np.array([easter(year) for year in range(days[0].year, days[-1].year + 1)], "datetime64[D]")
+    return np.asarray(days.to_numpy("datetime64[D]") - sundays[days.year - days[0].year]).astype(np.int64)
 
 
 def _rules(days: pd.DatetimeIndex) -> Iterator[tuple[dict[int, str], Floats, float]]:
-    """Each kind of rule: the names of its days, the number of the rule that each day falls under, and the bar to pass."""
+    """For each kind of rule: names by number, the number that each day falls under, and the bar to pass."""
     months = calendar.month_name
     dates = {100 * month + day: f"{day} {months[month]}" for month in range(1, 13) for day in range(1, 32)}
     yield dates, np.asarray(100 * days.month + days.day), 4.0
@@ -45,9 +52,7 @@ def _rules(days: pd.DatetimeIndex) -> Iterator[tuple[dict[int, str], Floats, flo
         bar = 4.5 + 0.3 * abs(shift)
         yield names, np.where(week < 4, base + week, -1), bar
         yield names, np.where(moved.days_in_month - moved.day < 7, base + 4, -1), bar
-    sundays = np.array([easter(year) for year in range(days[0].year, days[-1].year + 1)], "datetime64[D]")
-    offsets = (days.to_numpy("datetime64[D]") - sundays[days.year - days[0].year]).astype(int)
-    yield {100 + offset: name for offset, name in _AROUND_EASTER.items()}, 100 + offsets, 3.3
+    yield {100 + offset: name for offset, name in _AROUND_EASTER.items()}, 100 + days_from_easter(days), 3.3
 
 
 def find_special_days(days: pd.DatetimeIndex, scores: Floats, working: Floats) -> dict[str, Mask]:
@@ -70,9 +75,12 @@ def find_special_days(days: pd.DatetimeIndex, scores: Floats, working: Floats) -
     places = np.concatenate(rows)
     inside = np.minimum(places, length - 1)
     seen = (places < length) & known[inside]
+    # Two rainy days can share a date by chance, so twice is enough only for a strong effect or a well-known date.
+    familiar = [name in _FAMILIAR for name in names]
+    limits = np.array(bars) * np.where(familiar, 1, 1 + 2.4 / seen.sum(axis=1) ** 2)
     for _ in range(MOST):
         misses = left[inside]
-        strength = np.maximum(_strength(misses, seen * 1.0), _strength(misses, seen * working[inside])) / bars
+        strength = np.maximum(_strength(misses, seen * 1.0), _strength(misses, seen * working[inside])) / limits
         best = int(strength.argmax())
         if strength[best] < 1:
             break

@@ -12,7 +12,7 @@ import numpy as np
 from ...arrays import Floats
 
 LEVEL, SWINGS = "Level and trend", "Short-term swings"
-EVIDENCE = 5.0
+EVIDENCE = 7.0
 """The gain in log likelihood that a season has to bring."""
 
 
@@ -106,15 +106,16 @@ def even_start(shapes: Shapes) -> Floats:
 
 
 def seasons_and_shapes(
-    values: Floats, lags: int, seasons: dict[str, float], forced: bool
+    values: Floats, lags: int, seasons: dict[str, float], confirmed: frozenset[str]
 ) -> tuple[dict[str, float], Shapes]:
-    """The seasons without which the likelihood is clearly worse, or all of them if `forced`, and their shapes."""
+    """The `confirmed` seasons and those without which the likelihood is clearly worse, and their shapes."""
     shapes = shapes_for(len(values), lags, seasons)
-    if forced or not seasons:
+    doubted = [name for name in reversed(seasons) if name not in confirmed]
+    if not doubted:
         return seasons, shapes
     start = even_start(shapes)
     best, kept = fit_sizes(values, shapes, start, 50)[1], dict(seasons)
-    for name in reversed(seasons):
+    for name in doubted:
         fewer = start * (1 - shapes.of(name))
         likelihood = fit_sizes(values, shapes, fewer, 50)[1]
         if best - likelihood < EVIDENCE:

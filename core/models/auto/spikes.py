@@ -5,6 +5,7 @@ import pandas as pd
 
 from ...arrays import Floats, Mask
 from ...timeline.timeline import DAY
+from .profiles import by_cycle
 
 
 def running_median(values: Floats, width: int) -> Floats:
@@ -16,16 +17,18 @@ def running_median(values: Floats, width: int) -> Floats:
 def usual_values(values: Floats, period: int) -> Floats:
     """A running median plus the median swing of each season over the nearest cycles."""
     width = max(period, 9) if period > 12 else max(2 * period, 9) if period < 12 else 13
-    trend = running_median(values, width)
-    if period == 1 or len(values) < 2 * period:
-        return trend
-    season = _slot_medians(values - trend, period)
-    trend = running_median(values - season, width)
-    return trend + _slot_medians(values - trend, period)
+    # A running median lags a slope at both ends, so the typical slope is taken out first.
+    lag = period if len(values) >= 2 * period else 1
+    line = np.nan_to_num(np.nanmedian(values[lag:] - values[:-lag])) / lag * np.arange(len(values))
+    trend = line + running_median(values - line, width)
+    if lag == 1:
+        return np.asarray(trend)
+    trend = line + running_median(values - line - _slot_medians(values - trend, period), width)
+    return np.asarray(trend + _slot_medians(values - trend, period))
 
 
 def _slot_medians(swings: Floats, period: int) -> Floats:
-    table = np.append(swings, np.full(-len(swings) % period, np.nan)).reshape(-1, period)
+    table = by_cycle(swings, period)
     cycles = np.arange(len(table))
     width = min(7, len(table))
     near = table[np.clip(cycles - width // 2, 0, len(table) - width)[:, None] + np.arange(width)]
