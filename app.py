@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from components.navigation import menu
-from components.server import lifespan, own_up
+from components.server import await_engine, lifespan, own_up
 from components.visitor import VisitorCookie
 
 
@@ -12,7 +12,8 @@ def main() -> None:
     st.set_page_config("Lagwise", page_icon=":material/show_chart:", layout="wide", initial_sidebar_state=220)
     page = menu()
 
-    # Imported here so that the server answers, and the menu shows, while pandas loads.
+    # Imported late so that the server answers, and the menu shows, while pandas loads.
+    await_engine()
     from components.page import show
 
     show(page)

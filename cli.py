@@ -1,6 +1,7 @@
 """The `lagwise` command: start the app, or run a verb."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -20,6 +21,16 @@ Lagwise: a time-series workbench.
 _CORE = f"{__package__}.core" if __package__ else "core"
 
 
+def _run_verb(arguments: list[str]) -> int:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports leave no garbage, and looking for some among them, then and at exit, only slows a short command.
+    gc.disable()
+    command = import_module(f"{_CORE}.command.main")
+    gc.freeze()
+    gc.enable()
+    return int(command.run(arguments))
+
+
 def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] in (["-h"], ["--help"]):
@@ -27,7 +38,7 @@ def main() -> None:
     elif arguments == ["--version"]:
         print(import_module(_CORE).__version__)
     elif arguments and not arguments[0].startswith("-"):
-        sys.exit(import_module(f"{_CORE}.command.main").run(arguments))
+        sys.exit(_run_verb(arguments))
     else:
         parser = argparse.ArgumentParser(prog="lagwise", add_help=False, allow_abbrev=False)
         parser.add_argument("--scheduler")

@@ -1,6 +1,7 @@
 """Run the benchmarks, all or some, and print a Markdown table for each."""
 
 import argparse
+import compileall
 import os
 from importlib import import_module
 from pathlib import Path
@@ -19,6 +20,8 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="NAME", help=", ".join(names))
     parser.add_argument("--quick", action="store_true", help="tiny inputs, only to prove that they run")
     options = parser.parse_args()
+    for package in ("core", "components"):  # As pip does when it installs.
+        compileall.compile_dir(Path(__file__).parents[1] / package, quiet=1)
     for name in options.names or names:
         print(f"\n## {name}\n\n| What | Time | Peak memory | Peer | Peer's time | Peer ÷ Lagwise | Goal |")
         print("|---|--:|--:|---|--:|--:|---|", flush=True)

@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import asynccontextmanager
 from functools import cache
 from importlib import import_module
+from threading import Event
 from typing import TYPE_CHECKING
 
 import streamlit as st
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from core.running.tasks import Priority
 
 _starting: list[Future["Executor"]] = []
+_stopping = Event()
 
 
 def executor(priority: "Priority") -> "Executor":
@@ -36,9 +38,24 @@ def _cluster(scheduler: str) -> "Executor":
 
 
 def _start_pool() -> "Executor":
+    import_module("components.data.overview")
     from core.running.pool import Pool
 
     return Pool(int(os.environ.get("LAGWISE_WORKERS", "0")), serving=True)
+
+
+def await_engine() -> None:
+    """Wait for the imports under way. Two threads that import the same packages can see them half loaded."""
+    for pool in _starting:
+        pool.result()
+
+
+def _warm_up() -> None:
+    """Import what the pages need, in the order that a user meets it, so that no first view pays for it."""
+    # The first page and the first forecast's worker have the processor to themselves until then.
+    if not _stopping.wait(2):
+        for module in ("statsmodels.tsa.seasonal", "components.explore.findings", "components.forecast.overview"):
+            import_module(module)
 
 
 def own_up(error: Exception) -> bool:
@@ -56,8 +73,9 @@ async def lifespan(app: object) -> AsyncIterator[None]:
     """Load the engine and start the workers in the background, while the browser loads the page."""
     with ThreadPoolExecutor(1) as background:
         _starting.append(background.submit(_start_pool))
-        background.submit(import_module, "components.page")
+        background.submit(_warm_up)
         try:
             yield
         finally:
+            _stopping.set()
             _starting.pop().result().close()
