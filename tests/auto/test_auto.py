@@ -173,3 +173,11 @@ def test_it_loads_no_heavy_library():
         "print({'scipy', 'sklearn', 'statsmodels', 'statsforecast'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).strip() == "set()"
+
+
+def test_a_quiet_holiday_at_the_origin_does_not_lift_the_next_night():
+    times = pd.date_range("2019-11-01", "2019-12-27 23:00", freq="h")
+    truth = 5 + 300 * np.maximum(np.sin(np.pi * (times.hour.to_numpy() - 6) / 16), 0) * (times.day_of_year != 359)
+    values = truth[:-48] * np.random.default_rng(0).uniform(0.9, 1.1, len(times) - 48)
+    result = fit(values, "hour", 48, start="2019-11-01", events=Events(country="US"))
+    assert result.point == pytest.approx(truth[-48:], rel=0.25, abs=15)

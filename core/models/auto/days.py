@@ -32,35 +32,43 @@ def special_days(situation: Situation) -> dict[str, Mask]:
     days = pd.DatetimeIndex((first + np.arange(numbers[-1] + 1)).astype("datetime64[D]"))
     misses = means - usual_values(means, 7)
     typical = np.quantile(np.abs(misses[whole]), 0.8) / 1.2 + 1e-3 * means.std() + 1e-12
-    gap = np.abs(_gap_to_day_off(means, days))
+    gap = np.abs(_weekly_pattern(means, days)[1])
     working = 0.15 + 0.85 * gap / gap.max() if gap.max() > typical else np.ones(len(days))
     found = find_special_days(days, np.where(whole, misses / typical, np.nan), working)
     return {name: on[np.maximum(numbers, 0)] & (numbers >= 0) for name, on in found.items()}
 
 
-def _gap_to_day_off(values: Floats, clock: pd.DatetimeIndex) -> Floats:
-    """At each time of `clock`, the usual value on a Sunday at that hour less the usual value on that weekday."""
+def _weekly_pattern(values: Floats, clock: pd.DatetimeIndex) -> tuple[Floats, Floats]:
+    """At each time of `clock`, the usual swing on that weekday, and how far a Sunday at that hour is above it."""
     hours, labels = pd.factorize(clock - clock.normalize())
     weekdays, length = np.asarray(clock.weekday), len(values)
     swings = pd.Series(values - running_median(values, 7 * len(labels)))
     usual = swings.groupby((weekdays * len(labels) + hours)[:length]).median()
     table = usual.reindex(range(7 * len(labels))).to_numpy().reshape(7, -1)
-    return np.nan_to_num(table[6] - table)[weekdays, hours]
+    return np.nan_to_num(table)[weekdays, hours], np.nan_to_num(table[6] - table)[weekdays, hours]
 
 
 def day_terms(values: Floats, situation: Situation, special: dict[str, Mask]) -> list[Term]:
-    """A fixed effect for each special day and, where weekdays differ, one that makes any holiday more like a Sunday."""
+    """For each holiday or special day, an effect of its own and one that makes it more like a Sunday."""
     clock, length = situation.clock, len(values)
     named = {name: on * 1.0 for name, on in (special | situation.holidays).items()}
-    terms = [Term(HOLIDAYS, on * 1.0) for on in special.values()]
-    if situation.seconds == 7 * DAY and "Yearly season" in situation.seasons:
-        return _week_terms(values, clock)
-    if "Weekly season" not in situation.seasons or situation.seconds > DAY:
+    seen, year_end = [on for on in named.values() if on[:length].any()], _year_end(clock)
+    if situation.seconds < DAY and any(year_end[on].any() for on in special.values()):
+        # The window holds one year's end at most. Its days share an effect, so that the first inform the rest.
+        seen = [on for on in seen if not year_end[on > 0].any()] + [year_end] * bool(year_end[:length].any())
+    if situation.seconds > DAY:
+        yearly = situation.seconds == 7 * DAY and "Yearly season" in situation.seasons
+        return [Term(HOLIDAYS, on) for on in seen] + (_week_terms(values, clock) if yearly else [])
+    usual, gap = _weekly_pattern(values, clock)
+    # A holiday takes little from the quiet hours of the night. A flat effect would read them as a higher level.
+    busy = usual - usual.min() if "Daily season" in situation.seasons else 1
+    terms = [Term(HOLIDAYS, on * busy) for on in seen]
+    if "Weekly season" not in situation.seasons:
         return terms
-    gap = _gap_to_day_off(values, clock)
-    terms += [Term(HOLIDAYS, on * gap) for on in named.values() if on[:length].any()]
-    terms.append(Term(HOLIDAYS, _year_end(clock) * gap, expected=float(_first_christmas(situation))))
+    terms += [Term(HOLIDAYS, on * gap) for on in seen]
+    terms.append(Term(HOLIDAYS, year_end * gap, expected=float(_first_christmas(situation))))
     if named:
+        # Shared by all, so that a holiday with no past borrows from the others.
         terms.append(Term(HOLIDAYS, np.max(list(named.values()), axis=0) * gap))
     # A holiday at the weekend is often taken on the Friday or Monday next to it.
     fixed = [on for name, on in special.items() if name[0].isdigit() and name.split()[0] not in ("24", "31")]

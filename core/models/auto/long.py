@@ -146,7 +146,8 @@ def _fit(situation: Situation, scale: Scale, shapes: Shapes, special: dict[str, 
     values = scale.forward(situation.values)
     length, size = len(values), len(situation.clock)
     period = _main_period(situation.seasons, length)
-    terms = [term for term in given_terms(situation) + day_terms(values, situation, special) if term.values.any()]
+    terms = given_terms(replace(situation, holidays={})) + day_terms(values, situation, special)
+    terms = [term for term in terms if term.values.any()]
     # A holiday is no spike, and a spike must not sway the holiday's effect: so effects are fitted before and after.
     effects = fit_effects(values, terms, shapes)
     calm, spikes = without_spikes(values - total(effects, size)[:length], period, WILD)

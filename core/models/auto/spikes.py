@@ -49,6 +49,9 @@ def without_spikes(values: Floats, period: int, limit: float) -> tuple[Floats, M
     scores, positive = _scores(values, period), values.min() > 0
     if positive and scores.max() > limit:
         scores = np.minimum(scores, _scores(np.log(values), period))
+    if 1 < period > len(values) / 3 and scores.max() > limit:
+        # Of two cycles that disagree, the wild one is that which also stands out from its neighbours.
+        scores = np.minimum(scores, _scores(values, 1))
     wild = scores > limit
     # The shoulders of a shock go with it.
     for _ in range(2):
