@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from ..spec import Registry
 from .contract import Feature
-from .kinds import calendar, columns, extracted, history, holidays, lags, windows
+from .kinds import calendar, cluster, columns, extracted, history, holidays, lags, windows
 
 FEATURES: Registry[Feature] = Registry(
     "feature",
@@ -32,6 +32,7 @@ FEATURES: Registry[Feature] = Registry(
         extracted.Traits,
         extracted.Catch22,
         extracted.Tsfresh,
+        cluster.Cluster,
         columns.PastColumns,
         columns.KnownColumns,
     ],

@@ -19,6 +19,7 @@ from ..inputs import horizon_of, resolve
 from ..models.contract import Model
 from ..models.prediction import bands
 from ..models.registry import MODELS
+from ..panels.works import fallbacks, with_fallbacks
 from ..recipe import Recipe
 from ..running.executor import Executor, InProcess
 from ..running.tasks import Work
@@ -71,10 +72,15 @@ class Forecast:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """`series, time, forecast` and a pair of bounds for each level; with adjustments, also `unadjusted`."""
+        """`series, time, forecast` and a pair of bounds for each level; with adjustments, also `unadjusted`.
+
+        If the model failed on any series, `fallback` gives the reason on that series' rows.
+        """
         forecasts, (point, quantiles) = self.run.forecasts, self.adjusted
         columns = {"series": forecasts["series"].array, "time": forecasts["time"].array, "forecast": point}
         beside = {"unadjusted": forecasts["forecast"].array} if self._is_adjusted else {}
+        if failed := fallbacks(self.run):
+            beside["fallback"] = ("Seasonal naive. " + forecasts["series"].map(failed)).fillna("").array
         return pd.DataFrame({**columns, **bands(quantiles, self.recipe.forecasting.levels), **beside})
 
     @property
@@ -195,9 +201,11 @@ def forecast_work(data: Dataset, recipe: Recipe, name: str | None = None, detail
     """The work behind a forecast of arranged data.
 
     With a `name`, the answer holds that series alone, with the numbers that it has in a forecast of the whole panel.
+    If the recipe adds the series up, their totals come first among them.
     """
     model, horizon = chosen_model(recipe), horizon_of(data, recipe)
-    panel, data = data, needed_for(data, model, name)
+    adding_up = recipe.many.hierarchy.add_up and len(data.rows) > 1
+    panel, data = data, data if adding_up else needed_for(data, model, name)
     assumed: tuple[str, ...] = ()
     if uses_columns(model) and data.columns("known"):
         scenario = recipe.forecasting.chosen_scenario
@@ -216,7 +224,11 @@ def forecast_work(data: Dataset, recipe: Recipe, name: str | None = None, detail
         settled = recipe.set("forecasting.totals.measure", measure_for(panel, recipe.forecasting.totals))
         return Forecast(data.select(name), settled, model, run, assumed)
 
-    return backtest_work(data, plan).then(finish)
+    if adding_up:
+        from ..panels.coherent import coherent_work
+
+        return coherent_work(data, recipe, plan, assumed).then(lambda whole: finish(whole.run) if name else whole)
+    return backtest_work(data, plan).then(lambda run: finish(with_fallbacks(run, data, plan)))
 
 
 def scenario_works(data: Dataset, recipe: Recipe, name: str | None) -> dict[str, Work[Forecast]]:

@@ -1,0 +1,1 @@
+"""The parts of the Many series page."""
