@@ -9,6 +9,7 @@ import streamlit as st
 from core.errors import LagwiseError
 
 from .text import plain
+from .tooltips import widget_tooltip
 from .workspace import current
 
 
@@ -29,7 +30,7 @@ def bound(
         touched.add(key)
         _attempt(key, lambda: save(state[key]))
 
-    widget(label, key=key, on_change=report, **options)
+    widget(label, key=key, on_change=report, **{**options, "help": widget_tooltip(label, options)})
     _show_refusal(key)
     return value
 

@@ -23,7 +23,7 @@ TABS = {
 
 workspace = begin("explore")
 periods_line()
-st.session_state[TAB] = workspace.view.get(TAB, "Findings")
+st.session_state[TAB] = workspace.view.get(TAB, st.session_state.get(TAB, "Findings"))
 tabs = st.tabs(list(TABS), key=TAB, on_change=lambda: open_tab(st.session_state[TAB]))
 for tab, draw in zip(tabs, TABS.values(), strict=True):
     if tab.open:

@@ -1,0 +1,1 @@
+"""Every term that the pages use, defined once."""

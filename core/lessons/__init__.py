@@ -1,0 +1,1 @@
+"""Twelve lessons: each a simulation with a few settings, a chart and a question."""
