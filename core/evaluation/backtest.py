@@ -2,7 +2,9 @@
 
 import time
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -12,6 +14,7 @@ from ..models.classical.baselines import SeasonalNaive
 from ..models.combined.members import Combined
 from ..models.contract import Outcome, Request
 from ..models.prediction import PROBABILITIES, Prediction
+from ..running.executor import CANCELLED, InProcess
 from ..running.tasks import Tables, Task, Work
 from .cutting import Cut, cutters
 from .plan import Plan
@@ -41,7 +44,28 @@ def backtest_work(data: Dataset, plan: Plan) -> Work[Run]:
     size = len(names) if model.pools_series else 1 if searching else size
     batches = [names[start : start + size] for start in range(0, len(names), size)]
     tasks = [_Backtest(backtest, data.select(batch), plan, not model.pools_series, searching) for batch in batches]
-    return Work(tasks, lambda results: Run.gather(results, batches, len(plan.folds)))
+
+    def gather(results: Sequence[Tables]) -> Run:
+        if plan.fallback:
+            results = [_rescued(result, task.data, plan) for result, task in zip(results, tasks, strict=True)]
+        return Run.gather(results, batches, len(plan.folds))
+
+    return Work(tasks, gather)
+
+
+def _rescued(result: Tables, data: Dataset, plan: Plan) -> Tables:
+    """The result, with the fallback for the series whose worker hung or died, and so could make none itself."""
+    if pieces := result.get("pieces"):
+        lost = {name: _rescued(piece, data.select(name), plan) for name, piece in pieces.items() if "error" in piece}
+        return {"pieces": pieces | lost}
+    if "error" not in result or result == CANCELLED:
+        return result
+    simple = InProcess().run(Work([Task(backtest, data, plan.replace(model="seasonal_naive"))], itemgetter(0)))
+    if "error" in simple:
+        return result
+    return simple | {
+        "fits": [fit | {"notes": [f"{FALLBACK} {result['error']}", *fit["notes"]]} for fit in simple["fits"]]
+    }
 
 
 def backtest(data: Dataset, settings: str) -> Tables:

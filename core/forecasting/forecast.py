@@ -105,7 +105,13 @@ class Forecast:
     @property
     def notes(self) -> list[str]:
         """Fallbacks, clipping, what was assumed of the known-ahead columns, and series that have no forecast."""
-        notes = list(dict.fromkeys(note for notes in self.run.fits["notes"] for note in notes))
+        holders: dict[str, list[str]] = {}
+        for name, own in zip(self.run.fits["series"], self.run.fits["notes"], strict=True):
+            for note in own:
+                holders.setdefault(note, []).append(name)
+        notes = [
+            note if len(names) >= len(self.rows) else f"For {listed(names)}: {note}" for note, names in holders.items()
+        ]
         if not self.known_ahead.empty:
             notes += [*self.assumed, *out_of_range(self.data)]
         marked = {shock.name for shock in self.recipe.preparation.shocks}
