@@ -9,6 +9,7 @@ import streamlit as st
 from core.features.event_files import events_from_table, read_events
 from core.features.events import event_days
 from core.features.occasions import OCCASIONS
+from core.reading.read import examine
 from core.wording import counted
 
 from ..controls import action, bound, choice
@@ -93,13 +94,13 @@ def _own_events() -> None:
             label = f"Use {counted(len(typed), 'event')}"
             action(plain(label), lambda: workspace.change("events.own", typed), key="events.use", type="primary")
     upload = st.file_uploader(
-        "Or add them from a CSV file",
-        type=["csv", "tsv", "txt"],
+        "Or add them from a CSV or Excel file",
         key=f"events.file:{hash(own)}",
         help="A column of names, a column of dates such as 2024-12-31, and optionally one of last days.",
     )
     if upload is not None:
         with guarded():
-            if (merged := tuple(dict.fromkeys([*own, *read_events(upload.getvalue())]))) != own:
+            order = examine(workspace.sources, workspace.recipe.reading).found.date_order
+            if (merged := tuple(dict.fromkeys([*own, *read_events(upload.getvalue(), order)]))) != own:
                 workspace.change("events.own", merged)
                 st.rerun()

@@ -6,10 +6,11 @@ import streamlit as st
 
 from core.errors import LagwiseError
 from core.features.contract import Feature
-from core.features.overview import Overview, overview
+from core.features.overview import Overview, overview, periods_in_use
 from core.inputs import horizon_of
 from core.models.registry import MODELS
 from core.models.regression.base import OnFeatures
+from core.recipe import Recipe
 
 from ..workspace import current
 
@@ -22,10 +23,15 @@ def judge() -> OnFeatures:
     return JUDGES[current().view.get(JUDGE_KEY, FIRST_JUDGE)]()
 
 
+def with_periods() -> Recipe:
+    """The recipe with the seasons that the models find in the shown series, so that the page shows their features."""
+    data, recipe = current().shown, current().recipe
+    return recipe.replace(periods=periods_in_use(data, recipe.preparation, recipe.periods))
+
+
 def shown_overview() -> Overview:
-    workspace = current()
-    data, recipe = workspace.shown, workspace.recipe
     with st.spinner("Computing the features", show_time=True):
+        data, recipe = current().shown, with_periods()
         return overview(data, horizon_of(data, recipe), recipe.features, recipe.events, recipe.periods, judge().style)
 
 

@@ -14,18 +14,19 @@ from ..chart import download_csv, show_chart
 from ..controls import view_choice
 from ..text import plain
 from ..workspace import current
-from .state import judge
+from .state import judge, with_periods
 
 
 def _call() -> str:
     workspace = current()
     horizon = horizon_of(workspace.shown, workspace.recipe)
-    return f'table = core.build_features(data, {horizon}, recipe=recipe, style="{judge().style}")'
+    recipe = f"recipe.replace(periods={[float(period) for period in with_periods().periods or ()]})"
+    return f'table = core.build_features(data, {horizon}, recipe={recipe}, style="{judge().style}")'
 
 
 def table_view(view: Overview) -> None:
     workspace = current()
-    data, recipe = workspace.shown, workspace.recipe
+    data, recipe = workspace.shown, with_periods()
     pattern = "YYYY-MM-DD" if data.timeline.seconds >= 86_400 else "YYYY-MM-DD HH:mm:ss"
     rows = view.latest.iloc[::-1]
     config = {

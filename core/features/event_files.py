@@ -1,10 +1,14 @@
 """The user's own events, from a table or a file."""
 
-import io
-
+import numpy as np
 import pandas as pd
 
 from ..errors import LagwiseError
+from ..reading.containers import sheets_in
+from ..reading.dates import is_time
+from ..reading.settings import DateOrder, Reading
+from ..reading.table import Table
+from ..reading.times import parse_times
 from .events import Event
 
 _LAYOUT = "Give a column of names, a column of dates such as 2024-12-31, and optionally one of last days."
@@ -19,24 +23,41 @@ def events_from_table(table: pd.DataFrame) -> tuple[Event, ...]:
     return tuple(events)
 
 
-def read_events(content: bytes) -> tuple[Event, ...]:
-    """From a CSV file. The columns are told apart by what they hold, so they can have any headings and order."""
-    from charset_normalizer import from_bytes
+def read_events(content: bytes, order: DateOrder | None = None) -> tuple[Event, ...]:
+    """From the first sheet of any file that the reader opens. Columns are told apart by what they hold.
 
-    text = str(from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "").lstrip("\ufeff")
-    try:
-        table = pd.read_csv(io.StringIO(text), sep=max(",;\t", key=text.count), header=None, dtype=str)
-    except ValueError:
-        raise LagwiseError(f"The file of events is not a CSV table. {_LAYOUT}") from None
-    dates = table.apply(lambda cells: pd.to_datetime(cells.str.strip().str[:10], format="%Y-%m-%d", errors="coerce"))
-    dated = [column for column in table if dates[column].notna().any()]
+    `order` settles dates such as 03/04/2024, where no other date in the file does.
+    """
+    sheet = next(iter(sheets_in(content, Reading()).values()))()
+    columns = sheet.columns.values() if isinstance(sheet, Table) else sheet.columns
+    table = pd.DataFrame({place: cells.cast("string").to_pandas() for place, cells in enumerate(columns)})
+    written = table.map(is_time, na_action="ignore").eq(True)
+    dated = [
+        column for column in table if written[column].any() and 2 * written[column].sum() >= table[column].count() - 1
+    ]
     if not dated:
         raise LagwiseError(f"The file of events has no column of dates. {_LAYOUT}")
-    rows = table.index[0 if dates.loc[0, dated].notna().any() else 1 :]
-    for column in dated:
-        unread = rows[dates.loc[rows, column].isna() & table.loc[rows, column].notna()]
-        if len(unread):
-            raise LagwiseError(f"'{table.at[unread[0], column]}' in row {unread[0] + 1} is not a date. {_LAYOUT}")
-    names = next((table[column] for column in table if column not in dated), None)
-    found = pd.DataFrame({"name": names, "start": dates[dated[0]], "end": dates[dated[1]] if dated[1:] else None})
-    return events_from_table(found.loc[rows])
+    # A title and headings come before the first date.
+    table = table.loc[written[dated].any(axis=1).idxmax() :]
+    days = _days(table[dated[:2]], order)
+    texts = (table[column] for column in table if column not in dated)
+    names = next((cells for cells in texts if pd.to_numeric(cells.dropna(), errors="coerce").hasnans), None)
+    return events_from_table(pd.DataFrame({"name": names, "start": days[0], "end": days[1] if days[1:] else None}))
+
+
+def _days(table: pd.DataFrame, order: DateOrder | None) -> list[np.ndarray]:
+    """Each column's dates. All are read together, in one order, which their spacing must not decide."""
+    import pyarrow as pa
+
+    texts = table.to_numpy(object).ravel()
+    cells, given = pa.array(texts, pa.string(), from_pandas=True), pd.notna(texts)
+    ways = {way: parse_times(cells, way) for way in dict.fromkeys([order, None, "day_first", "month_first"])}
+    times = max(ways.values(), key=lambda times: int(times.valid.sum()))
+    if len(unread := np.flatnonzero(given & ~times.valid)) or times.grain not in ("day", "clock"):
+        at = unread[0] if len(unread) else int(given.argmax())
+        raise LagwiseError(f"'{texts[at]}' in row {table.index[at // table.shape[1]] + 1} is not a day. {_LAYOUT}")
+    first, second = ways["day_first"].clock[given], ways["month_first"].clock[given]
+    if order is None and not np.isnat([first, second]).any() and (first != second).any():
+        example = texts[given][first != second][0]
+        raise LagwiseError(f"'{example}' could be day first or month first. Write it as in 2024-12-31 or 31 Dec 2024.")
+    return list(times.clock.reshape(table.shape).T)

@@ -7,14 +7,18 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..dataset import Dataset
+from ..evaluation.cutting import cutters
+from ..evaluation.plan import Fold, Plan
 from ..models.regression.design import recent_level
+from ..models.regression.spikes import without_spikes
+from ..preparation.settings import Preparation
 from ..running.cache import cached
 from .contract import Family, Feature, Style
 from .events import Events
 from .settings import FeatureSet
 from .stack import Reach, Rows, Stack
 from .suggest import main_period
-from .table import columns_of, features_of, tabulate
+from .table import columns_of, features_of, periods_of, tabulate
 
 LATEST_ROWS = 500
 SAMPLED_ROWS = 3_000
@@ -57,6 +61,14 @@ class Overview:
         with np.errstate(all="ignore"):
             found = ranks.loc[:, ranks.count() >= 5].drop(columns="target", errors="ignore").corrwith(ranks["target"])
         return found.dropna().sort_values(key=abs, ascending=False)
+
+
+@cached
+def periods_in_use(data: Dataset, preparation: Preparation, given: tuple[float, ...] | None) -> tuple[float, ...]:
+    """The seasonal periods that a model on the features goes by, in its final forecast of one arranged series."""
+    plan = Plan.parse({"model": "naive", "folds": [Fold()], "horizon": 1, "preparation": preparation, "periods": given})
+    cut = cutters(data, plan)[0].cut(Fold(), plan)
+    return periods_of([without_spikes(cut.history)[0]]) if cut else ()
 
 
 @cached

@@ -109,10 +109,35 @@ def test_events_are_read_from_a_file_whatever_its_headings_and_order(text):
 
 
 @pytest.mark.parametrize(
+    ("text", "order", "days"),
+    [
+        ("Plan\nno,what,when\n1,Sale,3 Apr 2024\n2,Sale,5 Jun 2024", None, ["2024-04-03", "2024-06-05"]),
+        ("Sale;03.04.2024;25.04.2024", None, ["2024-04-03"]),
+        ("Sale,03/04/2024\nSale,12/25/2024", "day_first", ["2024-03-04", "2024-12-25"]),
+        (
+            "Sale,01/04/2024\nSale,02/04/2024\nSale,03/04/2024",
+            "month_first",
+            ["2024-01-04", "2024-02-04", "2024-03-04"],
+        ),
+    ],
+)
+def test_events_may_be_dated_in_any_style(text, order, days):
+    assert [(event.name, str(event.start)) for event in read_events(text.encode(), order)] == [
+        ("Sale", d) for d in days
+    ]
+
+
+def test_events_are_read_from_a_workbook(tmp_path):
+    pd.DataFrame([SALE.model_dump()]).to_excel(path := tmp_path / "events.xlsx", index=False)
+    assert read_events(path.read_bytes()) == (SALE,)
+
+
+@pytest.mark.parametrize(
     ("content", "message"),
     [
-        (b"", "not a CSV"),
-        (b"name,day\nSale,03/04/2024\n", "no column of dates"),
+        (b"", "empty"),
+        (b"name,day\nSale,03/04/2024\n", "day first or month first"),
+        (b"name,size\nSale,3\n", "no column of dates"),
         (b"name,day\nSale,2024-01-01\nFair,soon\n", "'soon' in row 3"),
         (b"Sale,2024-02-01,2024-01-01\n", "Swap the dates"),
     ],
