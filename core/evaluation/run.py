@@ -51,8 +51,9 @@ class Run:
         filled = [result for result in done if len(result["forecasts"])]
         if not filled:
             filled = [{"forecasts": pd.DataFrame(columns=_FORECASTS), "quantiles": np.empty((0, len(PROBABILITIES)))}]
+        tables = [result["forecasts"] for result in filled]
         return cls(
-            pd.concat([result["forecasts"] for result in filled], ignore_index=True),
+            pd.concat(tables, ignore_index=True) if len(tables) > 1 else tables[0],
             np.concatenate([result["quantiles"] for result in filled]),
             pd.DataFrame(rows, columns=_FITS),
             {name: detail for result in done for name, detail in result["details"].items()},
@@ -141,7 +142,7 @@ class Recorder:
                 np.concatenate(actuals),
                 np.concatenate(points),
             )
-            result["forecasts"] = pd.DataFrame(dict(zip(_FORECASTS, columns, strict=True)))
+            result["forecasts"] = pd.DataFrame(dict(zip(_FORECASTS, columns, strict=True)), copy=False)
             result["quantiles"] = np.concatenate(quantiles)
         return result
 

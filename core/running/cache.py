@@ -23,7 +23,8 @@ MAX_BYTES = int(os.environ.get("LAGWISE_CACHE_MB", "512")) * 2**20
 def size_of(value: object) -> int:
     """Roughly the bytes that a result keeps alive."""
     if isinstance(value, pd.DataFrame):
-        return int(value.memory_usage(deep=True).sum()) + 2_000
+        # Quicker than `memory_usage`, which builds a Series and costs as much as a short fit.
+        return sum(_column_size(column) for _, column in value.items()) + value.index.nbytes + 2_000
     if isinstance(value, pd.Series | pd.Index):
         return int(value.memory_usage(deep=True)) + 1_000
     if isinstance(value, np.ndarray):
@@ -35,6 +36,10 @@ def size_of(value: object) -> int:
     if dataclasses.is_dataclass(value):
         return 128 + sum(size_of(getattr(value, field.name)) for field in dataclasses.fields(value))
     return sys.getsizeof(value)
+
+
+def _column_size(column: pd.Series) -> int:
+    return int(column.nbytes if column.dtype.kind != "O" else column.memory_usage(index=False, deep=True))
 
 
 def key_of(value: object) -> Hashable:
