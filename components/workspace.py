@@ -8,6 +8,7 @@ import streamlit as st
 
 from core.dataset import Dataset
 from core.errors import LagwiseError
+from core.forecasting.recommendation import without_stale
 from core.preparation.arrange import arrange
 from core.recipe import Recipe
 from core.saving.project import Issued, Project, is_project, read_project
@@ -88,7 +89,13 @@ class Workspace:
 
     def apply(self, recipe: Recipe, sources: tuple[Source, ...] | None = None) -> None:
         """Set the whole recipe, and the files too when one is added. One that leaves no usable data raises."""
+        recipe = without_stale(recipe, self.recipe)
         self._step(replace(self.project, recipe=recipe, sources=self.sources if sources is None else sources))
+
+    def note(self, path: str, value: object) -> None:
+        """Record in the recipe something that follows from the user's choices, and so is no step to undo."""
+        self.project = replace(self.project, recipe=self.recipe.set(path, value))
+        self.save()
 
     def issue(self, forecast: Issued) -> None:
         """Keep a forecast as handed over, to be scored when newer data comes."""

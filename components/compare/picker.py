@@ -40,7 +40,7 @@ def model_picker(
     for kind in MODELS:
         families.setdefault(kind.abilities.family, []).append(kind)
     titles = {
-        kind.name: f"{kind.title} · {family}{' · not installed' if kind.missing_extra() else ''}"
+        kind.name: " · ".join(dict.fromkeys([kind.title, family, *["not installed"] * bool(kind.missing_extra())]))
         for family, members in families.items()
         for kind in members
     }

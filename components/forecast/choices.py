@@ -46,11 +46,10 @@ def choices(workspace: Workspace) -> None:
 
 
 def _adopt_recommendation(workspace: Workspace) -> None:
-    """Put a new recommendation in the recipe, where exports find it. Only once, so that it can be undone."""
+    """Put a new recommendation in the recipe, where exports find it."""
     model = recommended_model(workspace)
-    if model is not None and workspace.view.get("adopted") != model.label:
-        workspace.view["adopted"] = model.label
-        workspace.change("forecasting.recommended", model)
+    if model not in (None, workspace.recipe.forecasting.recommended):
+        workspace.note("forecasting.recommended", model)
 
 
 def _end_on(workspace: Workspace, end: datetime.date | None) -> None:

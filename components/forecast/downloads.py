@@ -7,7 +7,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from core.export.export import MEDIA_TYPES, export_work
-from core.export.script import sample_name
+from core.export.script import file_names, sample_name
 from core.running.tasks import Priority
 from core.saving.project import Project
 from core.wording import listed
@@ -36,7 +36,7 @@ def downloads(workspace: Workspace, name: str | None = None) -> None:
     with st.container(horizontal=True):
         for suffix, (label, icon, about) in FORMATS.items():
             if suffix in (".py", ".ipynb") and not sample_name(project.sources):
-                about += f" Run it in the folder that holds {plain(listed(source.name for source in project.sources))}."
+                about += f" Run it in the folder that holds {plain(listed(file_names(project.sources)))}."
             st.download_button(
                 label,
                 partial(_content, suffix, project, name),

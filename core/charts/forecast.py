@@ -58,10 +58,11 @@ def history_line(actual: pd.Series) -> dict[str, Any]:
 
 def fan(times: pd.DatetimeIndex, quantiles: Floats, levels: Sequence[float]) -> list[dict[str, Any]]:
     """A band for each level, with its bounds in the hover label."""
-    traces, opacity = [], min(0.16, 0.5 / max(len(levels), 1))
-    for level in sorted(set(levels)):
+    traces, levels = [], sorted(set(levels))
+    # Each band has a shade of its own, since a legend does not show that they overlap.
+    for level, opacity in zip(levels, np.geomspace(0.1, 0.3, len(levels) + (len(levels) == 1))[::-1], strict=False):
         low, high = bands(quantiles, [level]).values()
-        traces.append(band(times, low, high, f"{level:g}% band", FORECAST, opacity))
+        traces.append(band(times, low, high, f"{level:g}% band", FORECAST, round(float(opacity), 2)))
         for side, bound in (("high", high), ("low", low)):
             traces.append(line(times, bound, f"{level:g}% {side}", FORECAST, width=0, mode="lines", showlegend=False))
     return traces

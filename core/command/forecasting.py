@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..export.export import MEDIA_TYPES, check_destination, export_work, write_file
 from ..forecasting.forecast import asking
+from ..forecasting.recommendation import without_stale
 from ..inputs import resolve
 from ..saving.project import Project
 from ..wording import listed
@@ -32,7 +33,7 @@ def run(options: argparse.Namespace) -> None:
     project = open_project(options)
     recipe = asking(project.recipe, options.model, options.levels and options.levels.split(","))
     if options.horizon is not None:
-        recipe = recipe.replace(horizon=options.horizon)
+        recipe = without_stale(recipe.replace(horizon=options.horizon), recipe)
     if options.scenario:
         recipe = recipe.replace(forecasting=recipe.forecasting.choosing(options.scenario))
     project = replace(project, recipe=recipe)

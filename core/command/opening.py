@@ -3,6 +3,7 @@
 import argparse
 from dataclasses import replace
 
+from ..forecasting.recommendation import without_stale
 from ..reading.read import to_source
 from ..recipe import Recipe
 from ..saving.project import Project, is_project, read_project
@@ -20,7 +21,9 @@ def open_project(options: argparse.Namespace) -> Project:
     source = to_source(options.file)
     project = read_project(source) if is_project(source) else Project((source,))
     sources, reading = with_options(project.sources, project.recipe.reading, options)
-    return replace(project, sources=sources, recipe=project.recipe.replace(reading=reading))
+    return replace(
+        project, sources=sources, recipe=without_stale(project.recipe.replace(reading=reading), project.recipe)
+    )
 
 
 def open_file(options: argparse.Namespace) -> tuple[tuple[Source, ...], Recipe]:

@@ -10,9 +10,10 @@ import pandas as pd
 from ..dataset import Data, Dataset
 from ..errors import LagwiseError
 from ..forecasting.forecast import asking, forecast_work
+from ..forecasting.recommendation import without_stale
 from ..inputs import horizon_of, resolve
 from ..models.contract import Model
-from ..reading.read import to_source
+from ..reading.read import read, to_source
 from ..recipe import Recipe
 from ..running.executor import Executor, InProcess
 from ..running.tasks import Work
@@ -31,7 +32,7 @@ MEDIA_TYPES = {
 
 
 def save(
-    data: Data | Project | str | PathLike[str],
+    data: Data | pd.DataFrame | Project | str | PathLike[str],
     out: str | PathLike[str],
     *,
     horizon: int | None = None,
@@ -44,16 +45,18 @@ def save(
     The last three need the original file, so for them `data` is the path of a data file or of a project.
     """
     out, given, paths = Path(out), None, []
-    if isinstance(data, Dataset | pd.Series):
-        given, recipe = resolve(data, recipe)
+    if isinstance(data, Dataset | pd.Series | pd.DataFrame):
+        given, recipe = resolve(read(data, recipe=recipe) if isinstance(data, pd.DataFrame) else data, recipe)
         project = Project(())
     elif isinstance(data, Project):
         project = data
     else:
-        source, paths = to_source(data), [Path(data)]
+        source, paths = to_source(data), [Path(data)] if isinstance(data, str | PathLike) else []
         project = read_project(source) if is_project(source) else Project((source,))
     recipe = asking(recipe or project.recipe, model)
-    project = replace(project, recipe=recipe if horizon is None else recipe.replace(horizon=horizon))
+    project = replace(
+        project, recipe=without_stale(recipe.replace(horizon=recipe.horizon if horizon is None else horizon), recipe)
+    )
     check_destination(out, paths)
     write_file(out, (executor or InProcess()).run(export_work(out.suffix, project, paths=paths, data=given)))
     return out
@@ -68,7 +71,10 @@ def export_work(
     """
     suffix = suffix.lower()
     if suffix in (".py", ".ipynb", ".lagwise") and not project.sources:
-        raise LagwiseError(f"A {suffix} file needs the original data file. Pass its path instead of the data.")
+        raise LagwiseError(
+            f"A {suffix} file needs the data as a file. Pass its path instead of the data, as in "
+            f'core.save("sales.csv", "forecast{suffix}"). If it has no file, first write one with pandas\' to_parquet.'
+        )
     data, recipe = resolve(project.data if data is None else data, project.recipe)
     if suffix == ".csv":
         return forecast_work(data, recipe, name, detail=name is not None).then(lambda r: to_csv(r.table).encode())

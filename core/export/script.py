@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from importlib import import_module
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ..reading.read import to_source
@@ -58,15 +58,29 @@ def sample_name(sources: Sequence[Source]) -> str | None:
     return sample.name if sample and list(sources) == [sample.source] else None
 
 
+def file_names(sources: Sequence[Source]) -> list[str]:
+    """What a script calls the files. A newer one often has the name of the first, and one folder must hold both."""
+    names: list[str] = []
+    for source in sources:
+        name, path, copy = source.name, PurePosixPath(source.name), 1
+        while name in names:
+            copy += 1
+            name = f"{path.stem} ({copy}){path.suffix}"
+        names.append(name)
+    return names
+
+
 def _reading(sources: Sequence[Source], paths: Sequence[Path]) -> str:
     if not paths and (sample := sample_name(sources)):
         return f"data = core.sample({_literal(sample)}, recipe=recipe)"
-    files = [_literal(str(path)) for path in paths] or [_literal(source.name) for source in sources]
+    files = [_literal(str(path)) for path in paths] or list(map(_literal, file_names(sources)))
     if paths and is_project(to_source(paths[0])):
         files[0] = f"*core.read_project({files[0]}).sources"
     elif len(files) == 1:
         return f"data = core.read({files[0]}, recipe=recipe)"
-    return f"files = [{', '.join(files)}]\ndata = core.read(files, recipe=recipe)"
+    renamed = not paths and file_names(sources) != [source.name for source in sources]
+    remark = "# Some files had the same name. Number the later ones as shown.\n" * renamed
+    return f"{remark}files = [{', '.join(files)}]\ndata = core.read(files, recipe=recipe)"
 
 
 def _recipe(recipe: Recipe) -> str:

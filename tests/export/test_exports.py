@@ -245,6 +245,18 @@ def test_the_command_refuses_what_it_cannot_do_and_loses_nothing(options, messag
     assert file.read_bytes() == before
 
 
-def test_a_script_needs_the_original_file(tmp_path):
-    with pytest.raises(core.LagwiseError, match="Pass its path"):
-        core.save(dated(seasonal(30)), tmp_path / "out.py")
+@pytest.mark.parametrize("suffix", [".py", ".ipynb", ".lagwise"])
+def test_data_with_no_file_is_told_what_to_pass(suffix, tmp_path):
+    with pytest.raises(core.LagwiseError, match=f"Pass its path.*forecast{suffix}.*to_parquet"):
+        core.save(dated(seasonal(30)), tmp_path / f"out{suffix}")
+
+
+def test_a_pandas_table_is_saved_like_the_file_written_from_it(tmp_path):
+    (table := dated(seasonal(30)).to_frame()).to_parquet(path := tmp_path / "y.parquet")
+    direct, by_file = (core.save(data, tmp_path / "out.csv", model="theta").read_text() for data in (table, path))
+    assert direct == by_file
+
+
+def test_a_script_tells_files_of_one_name_apart():
+    sources = [Source("sales.csv", content) for content in (b"old", b"new")]
+    assert 'files = ["sales.csv", "sales (2).csv"]' in script(core.Recipe(), sources).decode()

@@ -6,6 +6,7 @@ import pytest
 
 from core.forecasting.forecast import outlook
 from core.forecasting.headline import headline
+from core.forecasting.recommendation import without_stale
 from core.forecasting.rolling import issue
 from core.recipe import Recipe
 from tests.support import dated, open_page, seasonal
@@ -74,15 +75,34 @@ def test_the_page_opens_with_the_headline_the_model_and_its_record():
     assert "this model typically missed a single month by" in text(app)
 
 
-def test_the_recommended_model_goes_into_the_recipe_and_can_be_undone():
+def test_the_recommended_model_goes_into_the_recipe_and_holds_for_what_was_compared():
     app = open_page("compare", "airline", recipe=Recipe().set("comparing.models", ["naive", "theta"]))
     app.switch_page("pages/forecast.py").run()
     assert "The model is Theta, as recommended" in text(app)
     assert outlook(work(app).data, recipe=work(app).recipe).model.name == "theta"
     assert "The model is Auto" in text(app.button(key="use_auto").click().run())
     work(app).undo()
+    assert "The model is Theta" in text(app.run())
+    assert "The model is Auto" in text(app.number_input(key="forecast_steps").set_value(5).run())
     work(app).undo()
-    assert "The model is Auto" in text(app.run())
+    assert "The model is Theta" in text(app.run())
+
+
+@pytest.mark.parametrize(
+    ("path", "value", "kept"),
+    [
+        ("preparation.log", True, False),
+        ("reading.target", "other", False),
+        ("shown_series", "other", False),
+        ("events.country", "US", False),
+        ("preparation.fiscal_start", 4, True),
+        ("reading.attached", [{"how": "append"}], True),
+        ("forecasting.levels", [50], True),
+    ],
+)
+def test_a_recommendation_gives_way_when_the_problem_changes(path, value, kept):
+    before = Recipe().set("forecasting.recommended", "theta")
+    assert (without_stale(before.set(path, value), before).forecasting.recommended is not None) == kept
 
 
 def test_an_end_date_and_any_levels_reach_the_recipe():
