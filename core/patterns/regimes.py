@@ -1,0 +1,132 @@
+"""One series' changes in words and tables, and the probability of a change at each time."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from ..diagnostics.subject import Subject
+from ..errors import LagwiseError
+from ..running.cache import cached
+from ..wording import counted, listed, number, percent
+from .changes import FEWEST, Change, Segmentation, find_changes
+from .settings import ChangeSearch
+
+KINDS = ("level", "trend", "spread")
+
+
+@dataclass(frozen=True, eq=False)
+class Regimes:
+    subject: Subject
+    found: Segmentation
+
+    @property
+    def headline(self) -> str:
+        changes = self.found.changes
+        if not changes:
+            return "There is no lasting change of level, trend or spread beyond what this series does anyway."
+        if len(changes) == 1:
+            return f"There is one lasting change. {self.describe(changes[0])}"
+        counts = {kind: sum(change.kind == kind for change in changes) for kind in KINDS}
+        kinds = listed(f"{count} of {kind}" for kind, count in counts.items() if count)
+        return f"There are {len(changes)} lasting changes: {kinds}. The last comes after {self._eve(changes[-1])}."
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """`time` (the new regime's first), `kind` and `description`, in time order."""
+        rows = [(self.subject.times[change.at], change.kind, self.describe(change)) for change in self.found.changes]
+        return pd.DataFrame(rows, columns=["time", "kind", "description"])
+
+    @property
+    def steps(self) -> pd.DataFrame:
+        """A row for each step: `time, value, adjusted, level, regime`."""
+        found, starts = self.found, sorted({change.at for change in self.found.changes})
+        levels = {"adjusted": found.in_units(found.adjusted), "level": found.in_units(found.path)}
+        regime = 1 + np.searchsorted(starts, np.arange(len(self.subject)), "right")
+        return pd.DataFrame({"time": self.subject.times, "value": self.subject.actual, **levels, "regime": regime})
+
+    def describe(self, change: Change) -> str:
+        before, after, logged = change.before, change.after, self.found.logged
+        opening = f"After {self._eve(change)} the"
+        if change.kind == "trend":
+            return f"{opening} trend went from {self._slope(before)} to {self._slope(after)}."
+        if change.kind == "spread":
+            old, new = (percent(math.expm1(size)) if logged else number(size) for size in (before, after))
+            return f"{opening} random swings {'grew' if after > before else 'shrank'} from about ±{old} to ±{new}."
+        old, new = (math.exp(before), math.exp(after)) if logged else (before, after)
+        share = f" ({percent(abs(new / old - 1))})" if min(old, new) > 0 else ""
+        digits = 3 + max(0, int(math.log10(max(abs(old), abs(new)) / abs(new - old))) - 1)
+        ends = f"from {number(old, digits)} to {number(new, digits)}"
+        return f"{opening} level {'rose' if new > old else 'fell'} by {number(abs(new - old))}{share}, {ends}."
+
+    def _eve(self, change: Change) -> str:
+        return self.subject.label(change.at - 1)
+
+    def _slope(self, slope: float) -> str:
+        """In the longest calendar unit that the series holds twice."""
+        timeline = self.subject.timeline
+        units = [(name, steps) for name, steps in timeline.cycles.items() if 2 * steps <= len(self.subject)]
+        unit, steps = units[-1] if units else (timeline.unit, 1 / timeline.count)
+        size = percent(abs(math.expm1(min(slope * steps, 30)))) if self.found.logged else number(abs(slope) * steps)
+        return f"{'rising' if slope > 0 else 'falling'} {size} {'an' if unit == 'hour' else 'a'} {unit}"
+
+
+@cached
+def regimes_of(subject: Subject, settings: ChangeSearch) -> Regimes:
+    if len(subject) < FEWEST:
+        raise LagwiseError(f"Finding changes takes at least {FEWEST} values, and this series has {len(subject)}.")
+    return Regimes(subject, find_changes(subject.values, subject.periods, settings, subject.filled))
+
+
+@dataclass(frozen=True, eq=False)
+class Chances:
+    """Posterior probabilities of a change."""
+
+    subject: Subject
+    block: int
+    """The steps that each row of `table` covers."""
+    reach: int
+    """Two changes of a kind are at least this many rows apart."""
+    table: pd.DataFrame
+    """`time`, and the probability that a change of `level`, `trend` or `spread` begins there."""
+
+    @cached_property
+    def likely(self) -> pd.DataFrame:
+        """The stretches that hold a change with a probability of a fifth or more, likeliest first: `kind`,
+        `probability`, the likeliest `time`, and `earliest` and `latest` around 90% of that probability."""
+        rows, times = [], self.table["time"]
+        for kind in KINDS:
+            left = self.table[kind].to_numpy(copy=True)
+            while (totals := np.convolve(left, np.ones(self.reach), "valid")).max() >= 0.2:
+                start = int(totals.argmax())
+                inside = left[start : start + self.reach]
+                first, last = start + inside.cumsum().searchsorted(np.array([0.05, 0.95]) * totals[start])
+                rows.append((kind, min(totals[start], 1), times[start + inside.argmax()], times[first], times[last]))
+                inside[:] = 0
+        table = pd.DataFrame(rows, columns=["kind", "probability", "time", "earliest", "latest"])
+        return table.sort_values("probability", ascending=False, ignore_index=True)
+
+    @property
+    def headline(self) -> str:
+        if self.likely.empty:
+            return "No stretch has as much as a 20% chance of holding a change."
+        top, label = self.likely.iloc[0], self.subject.timeline.label
+        chance = "over 99%" if top.probability > 0.99 else percent(top.probability)
+        dates = "" if top.earliest == top.latest else f" ({label(top.earliest)} to {label(top.latest)})"
+        more = int((self.likely["probability"][1:] > 0.5).sum())
+        others = f" More likely than not: {counted(more, 'other change')}." if more else ""
+        return f"The chance of a new {top.kind} from about {label(top.time)}{dates} is {chance}.{others}"
+
+
+@cached
+def chances_of(subject: Subject, settings: ChangeSearch) -> Chances:
+    searches = regimes_of(subject, settings).found.searches
+    if not searches:
+        raise LagwiseError("This series is constant or a straight line, so nothing in it changes.")
+    block, count = searches[0].block, len(searches[0].problem)
+    rows = [row for search in searches for row in search.chances()]
+    columns = dict(zip(KINDS, [*rows, np.zeros(count)], strict=False))
+    table = pd.DataFrame({"time": subject.times[: count * block : block], **columns})
+    return Chances(subject, block, min(count, max(searches[0].problem.shortest, count // 12)), table)
