@@ -60,8 +60,8 @@ def _next_steps(regimes: Regimes) -> None:
         action("Train from the last change", train, key="train_from_change", **options)
         offer_feature(
             "Add the regime as a feature",
-            Regime(width=min(max(6, len(subject) // 100), 10_000)),
-            "The feature reads the past alone, so it notices a shift some steps late, and may miss a small one.",
+            Regime(sensitivity=workspace.recipe.patterns.changes.sensitivity),
+            "The feature reads the past alone, so it notices a change some steps after it came.",
         )
 
 

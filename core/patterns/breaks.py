@@ -30,6 +30,8 @@ class Problem:
     """Orthonormal columns that are always in the regression."""
     bend: Floats
     kinks: bool
+    bend_or_kinks: bool
+    """Not both. Over a few cycles, a bend less some kinks can imitate a season, at absurd slopes."""
     shortest: int
     """The least distance between two terms of a kind, and from the ends."""
     penalty: float
@@ -118,6 +120,8 @@ class Regression:
         for term in terms:
             if term != problem.bend_term:
                 costs[term - problem.shortest + 1 : term + problem.shortest] = np.inf
+            if problem.bend_or_kinks and term >= len(problem):
+                costs[slice(len(problem), None) if term == problem.bend_term else -1] = np.inf
         costs[terms] = np.inf
         return costs, float(self._deviance(error) + paid)
 

@@ -91,14 +91,15 @@ class Segmentation:
 
 
 def find_changes(
-    values: Floats, periods: tuple[float, ...], settings: ChangeSearch = ChangeSearch(), filled: Mask | None = None
+    values: Floats, periods: tuple[float, ...], settings: ChangeSearch, filled: Mask | None = None
 ) -> Segmentation:
     """The changes in `values`, which have no gaps. Those that were `filled` in say nothing about the spread.
 
     Level and trend are searched first, then the size of the shocks that are left. If that changes, the first search
     is redone with weights, so that a noisy stretch does not pass for a run of shifts.
     """
-    if len(values) < FEWEST or not detrended(values).std() > 1e-11 * np.abs(values).max():
+    seen = np.ones(len(values), bool) if filled is None else ~filled
+    if seen.sum() < FEWEST or not detrended(values).std() > 1e-11 * np.abs(values).max():
         return Segmentation((), False, values, values, np.zeros(len(values)), ())
     logged = steadier_in_logs(values)
     adjusted, slow = _without_quick_seasons(np.log(values) if logged else values, periods)
@@ -107,7 +108,6 @@ def find_changes(
     level = _search(calm, slow, settings, of_level=True).solved()
     changes, path, season = _read(level, calm, settings, least)
     searches, starts = [level], []
-    seen = np.ones(len(values), bool) if filled is None else ~filled
     shocks = _shocks(adjusted - path - season, periods)
     if (typical := np.abs(shocks[seen]).mean()) > least:
         sizes = np.log1p(np.minimum(2 * np.abs(shocks) / typical, 10))
@@ -163,6 +163,7 @@ def _search(values: Floats, periods: list[float], settings: ChangeSearch, of_lev
         fixed=basis[:, lengths > 1e-6 * lengths[0]],
         bend=line**2 if of_level else line,
         kinks=of_level,
+        bend_or_kinks=len(values) < 4 * max(periods, default=0),
         shortest=shortest,
         penalty=_penalty(count, settings.sensitivity),
         noises=_LEVEL_NOISES if of_level else _SPREAD_NOISES,

@@ -51,23 +51,25 @@ class Regimes:
         before, after, logged = change.before, change.after, self.found.logged
         opening = f"After {self._eve(change)} the"
         if change.kind == "trend":
-            return f"{opening} trend went from {self._slope(before)} to {self._slope(after)}."
+            old, new = (self._slope(slope, min(change.at, len(self.subject) - change.at)) for slope in (before, after))
+            return f"{opening} trend went from {old} to {new}."
         if change.kind == "spread":
             old, new = (percent(math.expm1(size)) if logged else number(size) for size in (before, after))
             return f"{opening} random swings {'grew' if after > before else 'shrank'} from about ±{old} to ±{new}."
-        old, new = (math.exp(before), math.exp(after)) if logged else (before, after)
-        share = f" ({percent(abs(new / old - 1))})" if min(old, new) > 0 else ""
-        digits = 3 + max(0, int(math.log10(max(abs(old), abs(new)) / abs(new - old))) - 1)
-        ends = f"from {number(old, digits)} to {number(new, digits)}"
-        return f"{opening} level {'rose' if new > old else 'fell'} by {number(abs(new - old))}{share}, {ends}."
+        before, after = (math.exp(before), math.exp(after)) if logged else (before, after)
+        size = abs(after - before)
+        share = f" ({percent(size / before)})" if min(before, after) > 0 else ""
+        digits = max(3, 2 + int(math.log10(max(abs(before), abs(after)) / size)))
+        ends = f"from {number(before, digits)} to {number(after, digits)}"
+        return f"{opening} level {'rose' if after > before else 'fell'} by {number(size)}{share}, {ends}."
 
     def _eve(self, change: Change) -> str:
         return self.subject.label(change.at - 1)
 
-    def _slope(self, slope: float) -> str:
-        """In the longest calendar unit that the series holds twice."""
+    def _slope(self, slope: float, length: int) -> str:
+        """In the longest calendar unit that fits in `length` steps."""
         timeline = self.subject.timeline
-        units = [(name, steps) for name, steps in timeline.cycles.items() if 2 * steps <= len(self.subject)]
+        units = [(name, steps) for name, steps in timeline.cycles.items() if steps <= length]
         unit, steps = units[-1] if units else (timeline.unit, 1 / timeline.count)
         size = percent(abs(math.expm1(min(slope * steps, 30)))) if self.found.logged else number(abs(slope) * steps)
         return f"{'rising' if slope > 0 else 'falling'} {size} {'an' if unit == 'hour' else 'a'} {unit}"
@@ -75,8 +77,8 @@ class Regimes:
 
 @cached
 def regimes_of(subject: Subject, settings: ChangeSearch) -> Regimes:
-    if len(subject) < FEWEST:
-        raise LagwiseError(f"Finding changes takes at least {FEWEST} values, and this series has {len(subject)}.")
+    if (count := np.count_nonzero(~subject.filled)) < FEWEST:
+        raise LagwiseError(f"Finding changes takes at least {FEWEST} values, and this series has {count}.")
     return Regimes(subject, find_changes(subject.values, subject.periods, settings, subject.filled))
 
 
@@ -117,7 +119,7 @@ class Chances:
         dates = "" if top.earliest == top.latest else f" ({label(top.earliest)} to {label(top.latest)})"
         more = int((self.likely["probability"][1:] > 0.5).sum())
         others = f" More likely than not: {counted(more, 'other change')}." if more else ""
-        return f"The chance of a new {top.kind} from about {label(top.time)}{dates} is {chance}.{others}"
+        return f"The chance that the {top.kind} changed around {label(top.time)}{dates} is {chance}.{others}"
 
 
 @cached

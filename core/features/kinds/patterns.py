@@ -1,107 +1,105 @@
 """Regimes and anomalies, as they would have been recognised at the time."""
 
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+import hashlib
+from collections.abc import Iterator
+from functools import lru_cache, partial
 
 import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from ...arrays import Floats
-from ..contract import Column, Feature, Style, Units, from_past, whole_steps
-from ..stack import Reach, Stack, carried
+from ...arrays import Floats, Ints
+from ...running.cache import recall, remember
+from ..contract import Column, Feature, Style, from_past, whole_steps
+from ..stack import Reach, Rows, Stack
 
-_LIMIT = "In standard deviations of what the series has done so far."
+EVERYTHING = Reach(count=None)
+_LOOKS = np.unique(np.ceil(16 * 1.08 ** np.arange(180))).astype(np.int64)
+"""The lengths at which a series is searched for changes. They are fixed, so that folds share their searches."""
 
 
 class Regime(Feature):
-    """Which regime the series is in, since when, and at what level. A new one starts once the latest values have
-    moved away from those before them by far more than they usually do."""
+    """Which regime the series is in, since when, and at what level. The past is searched for changes as on the
+    Patterns page, afresh each time the history has grown by 8%."""
 
     name = "regime"
     title = "Regime"
     family = "history"
 
-    width: int = Field(
-        default=6, ge=2, le=10_000, title="Width", description="The latest steps that must have moved, on average."
-    )
-    limit: float = Field(default=4.0, ge=2, le=10, title="Limit", description=_LIMIT)
+    sensitivity: int = Field(default=5, ge=1, le=9, title="Sensitivity", description="Higher finds smaller changes.")
 
     def columns(self, stack: Stack, style: Style) -> Iterator[Column]:
-        return _columns(("regime number", "steps in regime", "level of regime"), self._tracks)
+        # The first tenth of a history would take as many searches as the rest, for few rows.
+        looks = np.append(0, _LOOKS[_LOOKS.searchsorted(stack.clock.seen // 10) :])
+        table = lru_cache(maxsize=1)(partial(self._table, looks))
 
-    def _tracks(self, stack: Stack) -> list[Floats]:
-        from coreforecast.lag_transforms import RollingMean
+        def pick(place: int, rows: Rows) -> Floats:
+            return table(rows)[place]  # type: ignore[no-any-return]
 
-        width, adjusted = self.width, _adjusted(stack)
-        recent, before = (RollingMean(lag, size, size) for lag, size in ((0, width), (width, 2 * width)))
-        moves = stack.run(recent, adjusted) - stack.run(before, adjusted)
-        alarms = np.abs(_scores(stack, moves, width)) > self.limit
-        # A shift rings for as long as it is inside the two windows, and counts once.
-        starts = alarms & ~(stack.run(RollingMean(1, 3 * width, 1), alarms * 1.0) > 1e-9)
-        first = carried(np.where(starts | (stack.depth == 0), stack.depth, np.nan), stack.edges)
-        level = pd.Series(stack.values).groupby(np.cumsum(starts | (stack.depth == 0))).cumsum().to_numpy()
-        return [1 + stack.total(starts * 1.0), stack.depth - first, level / (stack.depth - first + 1)]
+        yield Column("regime number", partial(pick, 0), (EVERYTHING,))
+        yield Column("steps in regime", partial(pick, 1), (EVERYTHING,))
+        yield Column("level of regime", partial(pick, 2), (EVERYTHING,), units="level")
+
+    def _table(self, looks: Ints, rows: Rows) -> Floats:
+        stack = rows.stack
+        origins = rows.behind(np.arange(len(stack.values), dtype=float))
+        table, known = np.full((3, len(origins)), np.nan), ~np.isnan(origins)
+        if not known.any():
+            return table
+        at = origins[known].astype(np.int64)
+        born, lengths = at - stack.depth[at], looks[looks.searchsorted(stack.depth[at] + 1, "right") - 1]
+        searches, which = np.unique(np.column_stack([born, born + lengths]), axis=0, return_inverse=True)
+        number, start = np.array([self._latest(stack, slice(*span)) for span in searches])[which.ravel()].T
+        totals, steps = stack.total(stack.values), at - born - start + 1
+        table[:, known] = number, steps, (totals[at] - np.where(start > 0, totals[at - steps], 0)) / steps
+        return table
+
+    def _latest(self, stack: Stack, span: slice) -> tuple[int, int]:
+        """The number of the last regime in a span, and its first step."""
+        from ...diagnostics.decomposition import usable_periods
+        from ...patterns.changes import find_changes
+        from ...patterns.settings import ChangeSearch
+
+        values, filled = stack.values[span], ~stack.observed[span]
+        key = self, stack.periods, hashlib.sha256(values.tobytes() + filled.tobytes()).digest()
+        if (starts := recall(key)) is None:
+            periods, settings = usable_periods(stack.periods, len(values)), ChangeSearch(sensitivity=self.sensitivity)
+            starts = {0, *(change.at for change in find_changes(values, tuple(periods), settings, filled).changes)}
+            remember(key, starts)
+        return len(starts), max(starts)
 
 
 class Anomaly(Feature):
-    """How surprising the latest value was, given its season and the values just before it, and a flag if it was very."""
+    """How surprising the latest value was, given its season and the values just before it, with a flag."""
 
     name = "anomaly"
     title = "Anomaly flag"
     family = "history"
 
-    limit: float = Field(default=4.0, ge=2, le=10, title="Limit", description=_LIMIT)
+    limit: float = Field(
+        default=4.0, ge=2, le=10, title="Limit", description="In standard deviations of the earlier surprises."
+    )
 
     def columns(self, stack: Stack, style: Style) -> Iterator[Column]:
-        return _columns(("anomaly score", "anomaly flag"), self._tracks)
-
-    def _tracks(self, stack: Stack) -> list[Floats]:
-        from coreforecast.lag_transforms import RollingQuantile
-
-        adjusted = _adjusted(stack)
-        scores = _scores(stack, adjusted - stack.run(RollingQuantile(1, 0.5, 7, 3), adjusted), 1)
-        return [scores, (stack.observed & (np.abs(scores) > self.limit)) * 1.0]
+        scores = lru_cache(maxsize=1)(_surprises)
+        yield from_past("anomaly score", scores, EVERYTHING)
+        yield from_past("anomaly flag", lambda one: (one.observed & (abs(scores(one)) > self.limit)) * 1.0, EVERYTHING)
 
 
-def _columns(names: tuple[str, ...], tracks: Callable[[Stack], list[Floats]]) -> Iterator[Column]:
-    shared = lru_cache(maxsize=1)(tracks)
-
-    def column(place: int, name: str) -> Column:
-        units: Units = "level" if name.startswith("level") else "other"
-        return from_past(name, lambda stack: shared(stack)[place], Reach(count=None), units=units)
-
-    return (column(place, name) for place, name in enumerate(names))
-
-
-def _adjusted(stack: Stack) -> Floats:
-    """The values less the seasonal shapes that earlier cycles show; NaN until there is one for the shortest."""
-    from coreforecast.lag_transforms import RollingMean
+def _surprises(stack: Stack) -> Floats:
+    """Each value's distance from the median of the seven before, over the spread of the earlier distances."""
+    from coreforecast.lag_transforms import ExpandingMean, ExpandingQuantile, RollingMean, RollingQuantile
 
     values = stack.values
-    for place, given in enumerate(stack.periods):
-        period = whole_steps(stack, given) or 1
-        # One early year says too little about a day's place in it, and waiting for it would cost two.
-        if period < 2 or (place and period > 20 * stack.periods[0]):
-            continue
-        away = pd.Series(values - stack.run(RollingMean(0, period, period), values))
+    if (period := whole_steps(stack, None) or 1) > 1 and period <= 100:
         phase = stack.series * period + stack.depth % period
-        earlier = away.groupby(phase).shift()
-        shape = earlier.groupby(phase).cumsum() / earlier.notna().groupby(phase).cumsum()
-        values = values - shape.to_numpy()
-    return values
-
-
-def _scores(stack: Stack, moves: Floats, width: int) -> Floats:
-    """`moves` against the earlier ones, which overlap over `width` steps. Few of those make the score cautious."""
-    from coreforecast.lag_transforms import ExpandingMean, ExpandingQuantile
-
-    away = moves - stack.run(ExpandingQuantile(width, 0.5), moves)
-    sizes = np.abs(away)
-    # The quantile ignores earlier shifts. The mean takes over where most moves are exactly zero.
-    spread = np.maximum(
-        stack.run(ExpandingQuantile(width, 0.75), sizes) / 1.15, stack.run(ExpandingMean(width), sizes) / 2
-    )
-    apart = np.maximum(stack.total(~np.isnan(spread) * 1.0) / width, 1e-9)
-    spread = np.maximum(spread, 1e-9 * np.abs(stack.values) + 1e-300) * (1 + 4 / apart)
-    return np.where(np.isnan(spread), 0, np.clip(away / spread, -50, 50))
+        earlier = pd.Series(values - stack.run(RollingMean(0, period, period), values)).groupby(phase).shift()
+        values = values - (earlier.groupby(phase).cumsum() / earlier.notna().groupby(phase).cumsum()).to_numpy()
+    misses = values - stack.run(RollingQuantile(1, 0.5, 7, 3), values)
+    misses = misses - stack.run(ExpandingQuantile(1, 0.5), misses)
+    # The quantile ignores earlier anomalies. The mean takes over where most misses are exactly zero.
+    robust, plain = (stack.run(kernel, np.abs(misses)) for kernel in (ExpandingQuantile(1, 0.75), ExpandingMean(1)))
+    spread = np.maximum(np.maximum(robust / 1.15, plain), 1e-9 * np.abs(stack.values) + 1e-150)
+    # A spread from few misses is unsure, so the first scores are cautious.
+    caution = 1 + 4 / np.maximum(stack.total(~np.isnan(spread) * 1.0), 1)
+    return np.where(np.isnan(spread), 0, np.clip(misses / (spread * caution), -50, 50))
