@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from ..spec import Registry
 from .contract import Feature
-from .kinds import calendar, cluster, columns, extracted, history, holidays, lags, windows
+from .kinds import calendar, cluster, columns, extracted, history, holidays, lags, patterns, windows
 
 FEATURES: Registry[Feature] = Registry(
     "feature",
@@ -29,6 +29,8 @@ FEATURES: Registry[Feature] = Registry(
         windows.Weighted,
         windows.SeasonalProfile,
         history.LifeSoFar,
+        patterns.Regime,
+        patterns.Anomaly,
         extracted.Traits,
         extracted.Catch22,
         extracted.Tsfresh,

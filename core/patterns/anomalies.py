@@ -95,8 +95,24 @@ def usual_range(values: Floats, periods: tuple[float, ...], sensitivity: int = U
         places = [phase_means(sizes, period) for period in periods if len(values) >= MANY_CYCLES * period]
         for usual in (running_mean(sizes, 41), np.max([widening, *places], axis=0)):
             widening = widening * np.maximum(usual / 1.2, 1)
-    low, high = (found.expected + (edge - found.expected) * widening for edge in (found.low, found.high))
-    return found.expected, low, high
+    expected = found.expected
+    if mostly_zero := np.count_nonzero(values == 0) > np.count_nonzero(~np.isnan(values)) / 2:
+        values = np.where(values == 0, np.nan, values)
+    reaches = ((edge - expected) * widening for edge in (found.low, found.high))
+    low, high = (expected + reach * _tail_widening(values - expected, reach, limit) for reach in reaches)
+    return (expected, np.minimum(low, 0), np.maximum(high, 0)) if mostly_zero else (expected, low, high)
+
+
+def _tail_widening(misses: Floats, reach: Floats, limit: float) -> float:
+    """How much further one side must reach if its ordinary misses have a long tail, as rain and counts do.
+
+    The tail is extended as an exponential one. That overshoots a Gaussian limit by half, which is taken off again.
+    """
+    usable = ~np.isnan(misses) & (reach != 0)
+    if np.count_nonzero(usable) < 100:
+        return 1.0
+    near, far = np.quantile(misses[usable] / reach[usable], [0.8, 0.96])
+    return float(max(1, 0.66 * (far + (far - near) * np.log(0.04 / NormalDist().cdf(-limit)) / np.log(5))))
 
 
 @cached

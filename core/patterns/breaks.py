@@ -57,8 +57,10 @@ class Problem:
     def penalties(self) -> Floats:
         """Each term's; infinite where it may not go."""
         places = np.arange(self.bend_term) % len(self)
-        inside = (places >= self.shortest) & (places <= len(self) - self.shortest)
-        return np.append(np.where(inside, self.penalty, np.inf), max(2, self.penalty - _BEND_DISCOUNT))
+        # A few odd values at either end would pass for a slope, so a kink keeps further off.
+        margins = self.shortest * (1 + np.arange(self.bend_term) // len(self))
+        inside = (places >= margins) & (places <= len(self) - margins)
+        return np.append(np.where(inside, self.penalty, np.inf), max(2.0, self.penalty - _BEND_DISCOUNT))
 
     @cached_property
     def spectra(self) -> np.ndarray:

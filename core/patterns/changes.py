@@ -150,7 +150,9 @@ def _search(values: Floats, periods: list[float], settings: ChangeSearch, of_lev
     waves = np.empty((0, count))
     for period in periods:
         cycle = period / block
-        most = min(cycle / 2, count / 5, (30 if cycle <= 60 else 10) if of_level else 3)
+        # A finely drawn season from two cycles could take a change for its own, and report its absence a cycle later.
+        detail = 30 if cycle <= 60 else min(10, 2 * count // cycle)
+        most = min(cycle / 2, count / 5, detail if of_level else 3)
         angles = 2 * np.pi * np.outer(np.arange(1, int(most) + 1), np.arange(count)) / cycle
         waves = np.vstack([waves, np.cos(angles), np.sin(angles)])
     waves = waves[np.abs(waves).max(axis=1) > 1e-6][: count // 2]
@@ -194,7 +196,8 @@ def _read(search: Search, values: Floats, settings: ChangeSearch, least: float) 
         at = term % count
         if term < count:
             reach = max(30, count // 8)
-            return bool(abs(sizes[term]) > max(ease * wander[max(0, at - reach) : at + reach].std(), 20 * least))
+            around = np.sqrt(np.mean(wander[max(0, at - reach) : at + reach] ** 2))
+            return bool(abs(sizes[term]) > max(ease * around, 20 * least))
         before, after = slopes[at - 2], slopes[at - 1]
         return bool(abs(after - before) > max(0.2 * ease * max(abs(before), abs(after)), 100 * least / count))
 

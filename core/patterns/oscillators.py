@@ -10,7 +10,7 @@ def oscillators(count: int = 12, steps: int = 1_200, seed: int = 3) -> pd.DataFr
     rng = np.random.default_rng(seed)
     paces = 2 * np.pi / 14 * rng.permutation(1 + 0.3 * np.sinh(np.linspace(-1.5, 1.5, count)))
     phases = np.tile(rng.uniform(0, 2 * np.pi, count), (steps, 1))
-    for step, coupling in enumerate(np.interp(np.arange(1, steps) / steps, [0.3, 0.9], [0, 0.55])):
+    for step, coupling in enumerate(np.interp(np.arange(1, steps) / steps, [0.3, 0.4, 0.7, 0.8], [0, 0.37, 0.42, 0.8])):
         pull = np.sin(phases[step] - phases[step][:, None]).mean(1)
         phases[step + 1] = phases[step] + paces + coupling * pull + rng.normal(0, 0.08, count)
     signals = np.sin(phases) + rng.normal(0, 0.1, phases.shape)
