@@ -26,7 +26,7 @@ GUIDE = (
 CHANCES_GUIDE = (
     "The lower panel is the probability that a change of level, trend or spread begins at each time.",
     "A tall, narrow peak is a sure change at a sure time. A low, wide hump may be a sure change at an unsure time.",
-    "The probabilities are Bayesian: they average over how many changes there are, and how much the series wanders.",
+    "They are Bayesian, averaged over how much the series wanders, and count changes too small for the Changes tab.",
 )
 _ICONS = {"level": "stairs_2", "trend": "show_chart", "spread": "airwave"}
 

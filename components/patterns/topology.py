@@ -20,7 +20,7 @@ TITLE = "Topology"
 PATH = "patterns.topology"
 GUIDE = (
     "In each window the signals are points, the closer the more they correlate. Amplitude is how spread out they are.",
-    "It is about 1 while each goes its own way, and falls towards 0 as they fall into step: yellow is onset, red is "
+    "It is 1 or more while each goes its own way, and falls towards 0 as they fall into step: yellow is onset, red is "
     "synchronised.",
     "Entropy and points describe the clusters (dimension 0), loops (1) and voids (2) of the Vietoris–Rips filtration.",
 )

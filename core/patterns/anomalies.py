@@ -100,7 +100,10 @@ def usual_range(values: Floats, periods: tuple[float, ...], sensitivity: int = U
         values = np.where(values == 0, np.nan, values)
     reaches = ((edge - expected) * widening for edge in (found.low, found.high))
     low, high = (expected + reach * _tail_widening(values - expected, reach, limit) for reach in reaches)
-    return (expected, np.minimum(low, 0), np.maximum(high, 0)) if mostly_zero else (expected, low, high)
+    if mostly_zero:
+        # A zero is no surprise, and nor is a sale of three where most are of one.
+        low, high = np.minimum(low, 3 * np.minimum(expected, 0)), np.maximum(high, 3 * np.maximum(expected, 0))
+    return expected, low, high
 
 
 def _tail_widening(misses: Floats, reach: Floats, limit: float) -> float:

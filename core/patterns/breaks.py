@@ -39,6 +39,8 @@ class Problem:
     noises: Sequence[Noise]
     weights: Floats
     """One over the relative spread of the shocks at each position."""
+    gaps: int = 0
+    """How many positions have next to no weight, because their values were filled in."""
 
     def __len__(self) -> int:
         return len(self.values)
@@ -51,7 +53,7 @@ class Problem:
         if term == self.bend_term:
             return self.bend
         since = np.maximum(np.arange(len(self)) - term % len(self) + 1.0, 0)
-        return since if term >= len(self) else np.sign(since)
+        return np.asarray(since if term >= len(self) else np.sign(since))
 
     @cached_property
     def penalties(self) -> Floats:
@@ -91,7 +93,7 @@ class Regression:
         design[-1, 0] = 1
         self._basis, triangle = np.linalg.qr(design)
         self._constant = 2 * float(np.log(np.abs(triangle.diagonal())).sum()) + _SECOND_PARAMETER * (theta != 0)
-        self._freedom = count - len(fixed)
+        self._freedom = count - len(fixed) - problem.gaps
         self._left = self._unexplained(values)
         self._error = float(self._left @ self._left)
         self._columns: dict[int, Floats] = {}
@@ -115,7 +117,7 @@ class Regression:
             inverse = np.linalg.inv(np.linalg.cholesky(rows[:, terms]))
             rows, explained = inverse @ rows, inverse @ products[terms]
             products, lengths = products - explained @ rows, lengths - np.einsum("ij,ij->j", rows, rows)
-            error -= explained @ explained
+            error -= float(explained @ explained)
         paid = problem.penalties[terms].sum()
         costs = self._deviance(error - products**2 / np.maximum(lengths, least)) + problem.penalties + paid
         costs[lengths <= least] = np.inf

@@ -53,6 +53,8 @@ class Search:
     scale: float
     waves: Floats
     """The rows that make up the slow seasons."""
+    unsure_season: bool
+    """A long season has been seen under three times."""
     noise: Noise = (0, 0)
     terms: tuple[int, ...] = ()
     sizes: tuple[float, ...] = ()
@@ -93,7 +95,7 @@ class Segmentation:
 def find_changes(
     values: Floats, periods: tuple[float, ...], settings: ChangeSearch, filled: Mask | None = None
 ) -> Segmentation:
-    """The changes in `values`, which have no gaps. Those that were `filled` in say nothing about the spread.
+    """The changes in `values`, which have no gaps. Those that were `filled` in count for nothing.
 
     Level and trend are searched first, then the size of the shocks that are left. If that changes, the first search
     is redone with weights, so that a noisy stretch does not pass for a run of shifts.
@@ -103,20 +105,21 @@ def find_changes(
         return Segmentation((), False, values, values, np.zeros(len(values)), ())
     logged = steadier_in_logs(values)
     adjusted, slow = _without_quick_seasons(np.log(values) if logged else values, periods)
-    calm = _despiked(adjusted, slow)
+    # Where most values are zero, the others are the series, and no spikes.
+    calm = adjusted if np.mean(values == 0) > 0.5 else _despiked(adjusted, slow)
     least = 1e-3 * max(detrended(calm).std(), 1e-3 * detrended(np.log(values) if logged else values).std())
-    level = _search(calm, slow, settings, of_level=True).solved()
+    level = _search(calm, slow, seen, settings, of_level=True).solved()
     changes, path, season = _read(level, calm, settings, least)
     searches, starts = [level], []
     shocks = _shocks(adjusted - path - season, periods)
     if (typical := np.abs(shocks[seen]).mean()) > least:
         sizes = np.log1p(np.minimum(2 * np.abs(shocks) / typical, 10))
         sizes[~seen] = sizes[seen].mean()
-        searches.append(_search(*_without_quick_seasons(sizes, periods), settings, of_level=False).solved())
+        searches.append(_search(*_without_quick_seasons(sizes, periods), seen, settings, of_level=False).solved())
         starts = _spread_starts(searches[1], np.where(seen, np.minimum(np.abs(shocks) / typical, 8), np.nan))
     if starts:
         noise = _by_regime(shocks, starts, seen)
-        weights = 1 / block_means(np.maximum(noise / noise.max(), 1 / 6), MOST_POINTS)[0]
+        weights = level.problem.weights / block_means(np.maximum(noise / noise.max(), 1 / 6), MOST_POINTS)[0]
         searches[0] = replace(level, problem=replace(level.problem, weights=weights / weights.mean())).solved()
         changes, path, season = _read(searches[0], calm, settings, least)
         changes += [Change("spread", at, float(noise[at - 1]), float(noise[at])) for at in starts]
@@ -139,23 +142,23 @@ def _despiked(values: Floats, periods: list[float]) -> Floats:
     """Spikes of up to three steps, pulled in. A running median follows a jump, so that stays sharp."""
     rough = detrended(reduce(without_season, [period for period in periods if period <= 60], values))
     away = rough - running_median(rough, 7)
-    limit = 4.5 * np.abs(away).mean()
+    limit = max(4.5 * np.abs(away).mean(), rough.std() / 2)
     return np.asarray(values - np.where(np.abs(away) > limit, away - np.sign(away) * limit / 2, 0))
 
 
-def _search(values: Floats, periods: list[float], settings: ChangeSearch, of_level: bool) -> Search:
+def _search(values: Floats, periods: list[float], seen: Mask, settings: ChangeSearch, of_level: bool) -> Search:
     means, block = block_means(values, MOST_POINTS)
-    count = len(means)
+    count, gaps = len(means), block_means(seen.astype(float), MOST_POINTS)[0] < seen.mean() / 4
     line = np.linspace(-1, 1, count)
     waves = np.empty((0, count))
     for period in periods:
         cycle = period / block
         # A finely drawn season from two cycles could take a change for its own, and report its absence a cycle later.
         detail = 30 if cycle <= 60 else min(10, 2 * count // cycle)
-        most = min(cycle / 2, count / 5, detail if of_level else 3)
+        most = min(cycle / 2, (count - gaps.sum()) / 5, detail if of_level else 3)
         angles = 2 * np.pi * np.outer(np.arange(1, int(most) + 1), np.arange(count)) / cycle
         waves = np.vstack([waves, np.cos(angles), np.sin(angles)])
-    waves = waves[np.abs(waves).max(axis=1) > 1e-6][: count // 2]
+    waves = waves[np.abs(waves).max(axis=1) > 1e-6][: (count - gaps.sum()) // 2]
     columns = [np.ones(count), line][: 1 + of_level]
     basis, lengths, _ = np.linalg.svd(np.column_stack([*columns, *waves]), full_matrices=False)
     scale = float(detrended(means).std()) or 1.0
@@ -169,21 +172,22 @@ def _search(values: Floats, periods: list[float], settings: ChangeSearch, of_lev
         shortest=shortest,
         penalty=_penalty(count, settings.sensitivity),
         noises=_LEVEL_NOISES if of_level else _SPREAD_NOISES,
-        weights=np.ones(count),
+        weights=np.where(gaps, 0.01, 1),
+        gaps=int(gaps.sum()),
     )
-    return Search(problem, block, scale, waves)
+    return Search(problem, block, scale, waves, any(period > max(100, len(values) / 3) for period in periods))
 
 
 def _read(search: Search, values: Floats, settings: ChangeSearch, least: float) -> tuple[list[Change], Floats, Floats]:
     """The changes that matter, the path that they imply, and the slow seasons, on every step."""
     problem, block, count = search.problem, search.block, len(search.problem)
     sizes = {term: size * search.scale for term, size in zip(search.terms, search.sizes, strict=True)}
-    line = np.arange(count) - (count - 1) / 2
+    line, means = np.arange(count) - (count - 1) / 2, problem.values * search.scale
 
     def fitted(terms: dict[int, float]) -> tuple[Floats, Floats, Floats]:
         """The steps keep their sizes. The rest is refitted plainly, so that it runs through the data."""
         steps = sum((size * problem.column(term) for term, size in terms.items() if term < count), np.zeros(count))
-        left = problem.values * search.scale - steps
+        left = means - steps
         shapes = np.array([np.ones(count), line, *(problem.column(term) for term in terms if term >= count)])
         weights, _, wander = least_squares([*shapes, *search.waves], left)
         smooth = weights[: len(shapes)] @ shapes
@@ -197,7 +201,10 @@ def _read(search: Search, values: Floats, settings: ChangeSearch, least: float) 
         if term < count:
             reach = max(30, count // 8)
             around = np.sqrt(np.mean(wander[max(0, at - reach) : at + reach] ** 2))
-            return bool(abs(sizes[term]) > max(ease * around, 20 * least))
+            # The step must show in the data, and not only against a kink or a season that was fitted along with it.
+            views = [means - season, *([means] if search.unsure_season else [])]
+            shows = min(np.sign(sizes[term]) * _jump(view, at, problem.shortest) for view in views)
+            return bool(2 * shows > abs(sizes[term]) > max(ease * around, 20 * least))
         before, after = slopes[at - 2], slopes[at - 1]
         return bool(abs(after - before) > max(0.2 * ease * max(abs(before), abs(after)), 100 * least / count))
 
@@ -217,6 +224,12 @@ def _read(search: Search, values: Floats, settings: ChangeSearch, least: float) 
     kinks = [term - count for term in sizes if count <= term < problem.bend_term]
     changes += [Change("trend", at * block, float(slopes[at - 2]), float(slopes[at - 1])) for at in kinks]
     return changes, path, season
+
+
+def _jump(values: Floats, at: int, width: int) -> float:
+    """The change of the mean across `at`, beyond what the series' usual drift over `width` steps gives."""
+    drift = np.median(values[width:] - values[:-width])
+    return float(values[at : at + width].mean() - values[at - width : at].mean() - drift)
 
 
 def _shocks(residuals: Floats, periods: tuple[float, ...]) -> Floats:

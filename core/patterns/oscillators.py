@@ -6,11 +6,13 @@ import pandas as pd
 
 def oscillators(count: int = 12, steps: int = 1_200, seed: int = 3) -> pd.DataFrame:
     """Noisy readings, a minute apart, of Kuramoto's oscillators. Each runs at its own pace until the coupling
-    begins, 30% of the way through. It grows until it holds them all in step."""
+    begins, 40% of the way through. It is too weak to hold them all until it grows again, at 70%."""
     rng = np.random.default_rng(seed)
     paces = 2 * np.pi / 14 * rng.permutation(1 + 0.3 * np.sinh(np.linspace(-1.5, 1.5, count)))
     phases = np.tile(rng.uniform(0, 2 * np.pi, count), (steps, 1))
-    for step, coupling in enumerate(np.interp(np.arange(1, steps) / steps, [0.3, 0.4, 0.7, 0.8], [0, 0.37, 0.42, 0.8])):
+    for step, coupling in enumerate(
+        np.interp(np.arange(1, steps) / steps, [0.4, 0.45, 0.7, 0.75], [0, 0.31, 0.32, 0.8])
+    ):
         pull = np.sin(phases[step] - phases[step][:, None]).mean(1)
         phases[step + 1] = phases[step] + paces + coupling * pull + rng.normal(0, 0.08, count)
     signals = np.sin(phases) + rng.normal(0, 0.1, phases.shape)

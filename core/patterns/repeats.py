@@ -50,7 +50,8 @@ class Repeats:
         words = f"Of all stretches of {span}, those from {first} and {second} are the most alike."
         if discord.distance < 1e-2:
             return f"{words} Every stretch has an exact copy."
-        how = f", {number(discord.distance / usual, 2)} times as far from its nearest as is usual" * (usual > 1e-2)
+        ratio = number(discord.distance / max(usual, 1e-2), 2)
+        how = f", {ratio} times as far from its nearest as is usual" if usual > 1e-2 else ""
         return f"{words} The one from {subject.label(discord.starts[0])} is the least like any other{how}."
 
     @property
@@ -107,7 +108,7 @@ def repeats_of(subject: Subject, settings: RepeatSearch) -> Repeats:
     block = -(-window // FINEST)
     count, width = min(len(subject) // block, MOST_STRETCHES), round(window / block)
     first = len(subject) - count * block
-    means, gaps = (block_means(values[first:] * 1.0, count)[0] for values in (subject.values, subject.filled))
+    means, gaps = (block_means(values[first:].astype(float), count)[0] for values in (subject.values, subject.filled))
     shapes = standardised(sliding_window_view(means, width))
     usable = sliding_window_view(gaps, width).mean(1) <= 0.25
     stride = -(-len(shapes) // MOST_QUERIES)
@@ -120,7 +121,8 @@ def repeats_of(subject: Subject, settings: RepeatSearch) -> Repeats:
         return Match(tuple(first + int(row) * block for row in rows), float(profile[place]))
 
     # Two flat stretches are alike, but they are no motif.
-    free, motifs = usable & (shapes.std(1) > 0.5), []
+    free = usable & (shapes.std(1) > 0.5)
+    motifs: list[Match] = []
     while len(motifs) < SHOWN and (open_ := free[queries] & free[nearest] & ~np.isnan(profile)).any():
         place = int(np.where(open_, profile, np.inf).argmin())
         pair, distances = [queries[place], nearest[place]], _distance(shapes, shapes[queries[place]])

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ..dataset import Dataset
 from ..errors import LagwiseError
+from ..patterns.oscillators import oscillators
 from ..reading.read import load
 from ..reading.settings import Reading
 from ..recipe import Recipe
@@ -86,6 +87,14 @@ SAMPLES = {
             _SIMULATED,
             Reading(target="Sales"),
             simulations.retail_panel,
+        ),
+        Sample(
+            "oscillators",
+            "Oscillators (simulated)",
+            "Twelve noisy oscillators, read each minute. A weak coupling begins at 08:00, and a strong one at 14:00.",
+            _SIMULATED,
+            Reading(target="Signal"),
+            oscillators,
         ),
     )
 }

@@ -152,4 +152,5 @@ def test_each_sample_has_its_target_and_step():
         "macro": ("Real GDP", "quarter"),
         "load": ("Load (MW)", "hour"),
         "retail": ("Sales", "week"),
+        "oscillators": ("Signal", "minute"),
     }

@@ -82,8 +82,12 @@ class Anomaly(Feature):
 
     def columns(self, stack: Stack, style: Style) -> Iterator[Column]:
         scores = lru_cache(maxsize=1)(_surprises)
+
+        def flags(one: Stack) -> Floats:
+            return np.asarray(one.observed & (np.abs(scores(one)) > self.limit), float)
+
         yield from_past("anomaly score", scores, EVERYTHING)
-        yield from_past("anomaly flag", lambda one: (one.observed & (abs(scores(one)) > self.limit)) * 1.0, EVERYTHING)
+        yield from_past("anomaly flag", flags, EVERYTHING)
 
 
 def _surprises(stack: Stack) -> Floats:
