@@ -19,7 +19,7 @@ def test_kriging_equals_the_normal_equations():
     wave = np.cos(2 * np.pi * lags / 7) * 0.99**lags
     covariance = wave + 0.8**lags + (lags == 0)
     matrix = toeplitz(covariance)
-    result = krige(values, np.ones(40, bool), covariance, np.array([19]), 5, loadings=True)
+    result = krige(values, covariance, np.array([19]), 5, loadings=True)
     solved = np.linalg.solve(matrix[:40, :40], values)
     assert result.path[40:] == pytest.approx(matrix[40:, :40] @ solved)
     assert result.past[0] == pytest.approx(matrix[20:25, :20] @ np.linalg.solve(matrix[:20, :20], values[:20]))
@@ -38,7 +38,7 @@ def test_the_spectrum_recovers_an_autoregression():
     values = np.convolve(shocks, 0.7 ** np.arange(60))[:4_000]
     shapes = shapes_for(4_000, 4_010, {})
     covariance = fit_sizes(values, shapes, even_start(shapes), 200)[0] @ shapes.covariances
-    response = krige(values, np.ones(4_000, bool), covariance, np.arange(0), 0).response
+    response = krige(values, covariance, np.arange(0), 0).response
     assert response[:4] == pytest.approx(0.7 ** np.arange(4), abs=0.06)
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
 from ..prediction import SCORES
 from .members import NAMES, Members
 
@@ -112,7 +112,7 @@ def gather(values: Floats, members: Members, per_year: float) -> Evidence:
     return Evidence(2 * np.tanh(features / 2), np.tile(np.clip(records, -3, 3), (len(ahead), 1)), forecasts, spreads)
 
 
-def _by_step(errors: Floats, weights: Floats, ahead: Floats) -> Floats:
+def _by_step(errors: Floats, weights: Floats, ahead: Ints) -> Floats:
     """The mean error at each step. Where few were seen, it grows from the step before as a random walk's would."""
     sums, counts = (errors * weights).sum(axis=0), weights.sum(axis=0)
     means = [sums[0] / counts[0]]

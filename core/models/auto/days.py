@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Mask
-from ...timeline.timeline import DAY
+from ...timeline.clock import DAY
 from .effects import HOLIDAYS, Term
 from .profiles import by_cycle
 from .situation import Situation
@@ -51,7 +51,7 @@ def _weekly_pattern(values: Floats, clock: pd.DatetimeIndex) -> tuple[Floats, Fl
 def day_terms(values: Floats, situation: Situation, special: dict[str, Mask]) -> list[Term]:
     """For each holiday or special day, an effect of its own and one that makes it more like a Sunday."""
     clock, length = situation.clock, len(values)
-    named = {name: on * 1.0 for name, on in (special | situation.holidays).items()}
+    named = {name: on.astype(float) for name, on in (special | situation.holidays).items()}
     seen, year_end = [on for on in named.values() if on[:length].any()], _year_end(clock)
     if situation.seconds < DAY and any(year_end[on].any() for on in special.values()):
         # The window holds one year's end at most. Its days share an effect, so that the first inform the rest.
@@ -109,10 +109,10 @@ def _week_terms(values: Floats, clock: pd.DatetimeIndex) -> list[Term]:
     slip against the calendar, so this is not tried on a long history.
     """
     since = days_from_easter(clock)
-    terms = [Term(HOLIDAYS, (since // 7 == week) * 1.0) for week in (-2, -1, 0, 1)]
+    terms = [Term(HOLIDAYS, (since // 7 == week).astype(float)) for week in (-2, -1, 0, 1)]
     if len(values) < 5 * 52:
         swings = values - running_median(values, 13)
         table, limit = by_cycle(swings, 52), 2.5 * np.median(np.abs(swings))
         peaks = np.flatnonzero((np.nanmin(table, axis=0) > limit) | (np.nanmax(table, axis=0) < -limit))
-        terms += [Term(HOLIDAYS, (np.arange(len(clock)) % 52 == week) * 1.0) for week in peaks]
+        terms += [Term(HOLIDAYS, (np.arange(len(clock)) % 52 == week).astype(float)) for week in peaks]
     return terms

@@ -64,7 +64,8 @@ def is_intermittent(situation: Situation) -> bool:
 def forecast_intermittent(situation: Situation) -> Answer:
     """A smoothed level plus any seasons and effects, with the quantiles of a zero-or-size mixture."""
     values, size = situation.values, len(situation.clock)
-    length, extras = len(values), {}
+    length = len(values)
+    extras: dict[str, Floats] = {}
     if length >= 24 and np.count_nonzero(values) >= 8:
         situation, extras = _seasons_and_effects(situation)
     else:
@@ -94,7 +95,7 @@ def _seasons_and_effects(situation: Situation) -> tuple[Situation, dict[str, Flo
     if seasons:
         sizes = fit_sizes(values, shapes, even_start(shapes))[0]
         covariance = sizes @ shapes.covariances
-        loadings = krige(values - values.mean(), situation.observed, covariance, np.arange(0), 0, True).loadings
+        loadings = krige(values - values.mean(), covariance, np.arange(0), 0, True).loadings
         effects = {name: part(sizes * shapes.of(name) @ shapes.covariances, loadings) for name in seasons} | effects
     return replace(situation, seasons=seasons), effects
 

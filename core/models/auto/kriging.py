@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Ints, Mask
+from ...arrays import Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,11 @@ class Kriged:
     """The inverse covariance times the values, if asked for: `part` turns it into any component."""
 
 
-def krige(
-    values: Floats, trusted: Mask, covariance: Floats, origins: Ints, reach: int, loadings: bool = False
-) -> Kriged:
+def krige(values: Floats, covariance: Floats, origins: Ints, reach: int, loadings: bool = False) -> Kriged:
     """Forecast to the end of `covariance`, and `reach` steps from each of `origins`. The mean is zero.
 
     Schur's algorithm yields the Cholesky factor of a Toeplitz matrix a column at a time, so memory stays linear
-    (Kailath and Sayed, SIAM Review, 1995). A value that is not `trusted` is taken to equal its forecast.
+    (Kailath and Sayed, SIAM Review, 1995).
     """
     length, total = len(values), len(covariance)
     column = covariance / np.sqrt(covariance[0])
@@ -35,8 +33,8 @@ def krige(
     past, rows = np.empty((len(origins), reach)), {origin: row for row, origin in enumerate(origins.tolist())}
     weights, solved = np.zeros(length + 1), np.zeros(length)
     weights[0] = 1
-    for time, (value, trust) in enumerate(zip(values.tolist(), trusted.tolist(), strict=True)):
-        shock = (value - path[time]) / column[0] if trust else 0.0
+    for time, value in enumerate(values.tolist()):
+        shock = (value - path[time]) / column[0]
         path[time + 1 :] += shock * column[1:]
         if time in rows:
             past[rows[time]] = path[time + 1 : time + 1 + reach]

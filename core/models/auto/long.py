@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import Floats, Ints, Mask
-from ...timeline.timeline import DAY
+from ...timeline.clock import DAY
 from ..prediction import MEDIAN
 from .bands import Record, calibrated
 from .days import day_notes, day_terms, special_days
@@ -154,12 +154,12 @@ def _fit(situation: Situation, scale: Scale, shapes: Shapes, special: dict[str, 
     values = calm + total(effects, size)[:length]
     effects = fit_effects(values, terms, shapes) if spikes.any() else effects
     effect = total(effects, size)
-    mean = np.mean(values - effect[:length])
+    mean = float(np.mean(values - effect[:length]))
     calm, effect = values - effect[:length] - mean, effect + mean
     # Stopping early leaves some of every shape in, which forecasts better than the exact maximum.
     sizes = fit_sizes(calm, shapes, even_start(shapes), int(np.clip(length / 50, 8, 25)))[0]
     sizes[0] += 1e-10 * sizes.sum()
-    kriged = krige(calm, situation.observed, sizes @ shapes.covariances, trial.origins, trial.reach, situation.detail)
+    kriged = krige(calm, sizes @ shapes.covariances, trial.origins, trial.reach, situation.detail)
     periods = _nested_periods(situation.seasons, period)
     members = {MAIN: (kriged.past, kriged.path[length:])}
     members |= profile_forecasts(calm, periods, trial.origins, trial.reach, len(kriged.path) - length)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, Ints
 from .profiles import trailing_profile
 from .situation import IN_PERCENTAGES
 from .structural import FAMILIES, run_bank
@@ -69,10 +69,9 @@ def run_members(values: Floats, period: int, steps: int, forced: bool = False) -
     # One member that runs away, as growth in percentages can, would carry the blend off however small its weight.
     low, high = np.sort(forecasts, axis=0)[[len(NAMES) // 5, -1 - len(NAMES) // 5]]
     room = 2 * (high - low) + 0.1 * np.maximum.accumulate(np.abs(values - values[0]))[:, None]
-    shift = np.clip(forecasts, low - room, high + room).clip(0 if values.min() >= 0 else -np.inf) - forecasts
-    flat = np.concatenate([*trends, levels]) if period > 1 else forecasts
-    flat, forecasts = flat + shift, forecasts + shift
-    return Members(forecasts, forecasts[:, -1] - flat[:, -1], flat[..., 0], values - adjusted, evidence, odds, period)
+    kept = np.clip(forecasts, low - room, high + room).clip(0 if values.min() >= 0 else -np.inf)
+    flat = np.where((kept == forecasts) & (period > 1), np.concatenate([*trends, levels]), kept)
+    return Members(kept, kept[:, -1] - flat[:, -1], flat[..., 0], values - adjusted, evidence, odds, period)
 
 
 def _seasonal_index(values: Floats, period: int, ratios: bool) -> Floats:
@@ -97,7 +96,7 @@ def _simple_forecasts(values: Floats, span: int, steps: int) -> Floats:
     return np.stack(np.broadcast_arrays(*rows))
 
 
-def _theta(values: Floats, ahead: Floats) -> Floats:
+def _theta(values: Floats, ahead: Ints) -> Floats:
     """Exponential smoothing with half the fitted line's slope as drift (Hyndman and Billah, 2003)."""
     rates, times = np.linspace(0.1, 1, 10), np.arange(len(values))
     levels = np.empty((len(values), len(rates)))

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ...arrays import Floats, Ints
 from ...diagnostics.periods import calendar_cycle
-from ...timeline.timeline import DAY
+from ...timeline.clock import DAY
 from ..contract import Abilities, Model, Request
 from ..history import History
 from ..prediction import MEDIAN, Prediction

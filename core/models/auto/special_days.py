@@ -34,7 +34,7 @@ def days_from_easter(days: pd.DatetimeIndex) -> Ints:
     return np.asarray(days.to_numpy("datetime64[D]") - sundays[days.year - days[0].year]).astype(np.int64)
 
 
-def _rules(days: pd.DatetimeIndex) -> Iterator[tuple[dict[int, str], Floats, float]]:
+def _rules(days: pd.DatetimeIndex) -> Iterator[tuple[dict[int, str], Ints, float]]:
     """For each kind of rule: names by number, the number that each day falls under, and the bar to pass."""
     months = calendar.month_name
     dates = {100 * month + day: f"{day} {months[month]}" for month in range(1, 13) for day in range(1, 32)}
@@ -80,7 +80,7 @@ def find_special_days(days: pd.DatetimeIndex, scores: Floats, working: Floats) -
     limits = np.array(bars) * np.where(familiar, 1, 1 + 2.4 / seen.sum(axis=1) ** 2)
     for _ in range(MOST):
         misses = left[inside]
-        strength = np.maximum(_strength(misses, seen * 1.0), _strength(misses, seen * working[inside])) / limits
+        strength = np.maximum(_strength(misses, seen.astype(float)), _strength(misses, seen * working[inside])) / limits
         best = int(strength.argmax())
         if strength[best] < 1:
             break
@@ -89,7 +89,7 @@ def find_special_days(days: pd.DatetimeIndex, scores: Floats, working: Floats) -
     return found
 
 
-def _places(numbers: Floats, chosen: Floats, width: int) -> Floats:
+def _places(numbers: Ints, chosen: Ints, width: int) -> Ints:
     """For each chosen number, the positions that hold it, padded with a position past the end."""
     order = np.argsort(numbers, kind="stable")
     slots = np.searchsorted(numbers[order], chosen)[:, None] + np.arange(width)

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ...arrays import Floats
 
@@ -33,7 +34,7 @@ class Shapes:
 
 def shapes_for(length: int, lags: int, seasons: Mapping[str, float]) -> Shapes:
     """Shapes for `length` values with these seasons, out to `lags`."""
-    groups, rows = zip(*_covariances(np.arange(max(lags, length + 1)), length, seasons), strict=True)
+    groups, rows = zip(*_covariances(np.arange(max(lags, length + 1), dtype=float), length, seasons), strict=True)
     covariances, count = np.array(rows), length - 1
     changes = 2 * covariances[:, :count] - covariances[:, 1:length] - covariances[:, np.abs(np.arange(count) - 1)]
     # The window of a tapered periodogram, so that a strong season does not leak into the frequencies around it.
@@ -80,7 +81,7 @@ def _wave(lags: Floats, period: float, detail: float, skip: float) -> Floats:
     return np.asarray(wave / wave[0])
 
 
-def transformed(values: Floats) -> Floats:
+def transformed(values: Floats) -> NDArray[np.complex128]:
     """The tapered Fourier transform of the changes, along the last axis."""
     return np.fft.rfft(np.diff(values) * _taper(values.shape[-1] - 1))
 

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ...arrays import Floats, Mask
-from ...timeline.timeline import DAY
+from ...timeline.clock import DAY
 from .profiles import by_cycle
 
 
