@@ -43,7 +43,11 @@ class Foresight:
 
 def foresight(values: Floats, scored: np.ndarray, periods: Sequence[float]) -> Foresight | None:
     """The average, the last value, and a regression on recent and seasonal lags, fitted on the first two thirds."""
-    seasonal = [round(period) + extra for period in periods if 5 * period <= len(values) for extra in (0, 1)]
+    shortest = min(periods, default=0)
+    if 3 * shortest > len(values):
+        return None  # A pattern without the season would make a seasonal series look unpredictable.
+    tested = [period for period in periods if period == shortest or 5 * period <= len(values)]
+    seasonal = [round(period) + extra for period in tested for extra in (0, 1)]
     lags = sorted({1, *range(1, min(3, len(values) // 20) + 1), *seasonal})
     start = max(lags[-1], len(values) - 50_000)
     split = len(values) - (len(values) - start) // 3

@@ -187,3 +187,10 @@ def test_columns_that_give_the_target_away_are_named_and_others_are_not():
     flagged = giveaways(core.prepare(dataset(dated(target), **columns)))
     assert [one.columns for one in flagged] == [("thousands",), ("growth",), ("sum",), ("next",), ("price", "units")]
     assert not giveaways(core.prepare(core.sample("macro")))
+
+
+@pytest.mark.parametrize("months", [30, 40, 58])
+def test_a_few_years_of_a_strong_season_are_not_called_hard_to_forecast(months):
+    findings = core.explore(dated(seasonal(months, noise=0.5))).findings
+    assert not [each.headline for each in findings if "hard to beat" in each.headline]
+    assert any("easier to forecast" in each.headline for each in findings) == (months >= 36)
