@@ -44,7 +44,7 @@ class Design:
     def room(self) -> int:
         """How many folds, up to three times as many as now, the history could hold."""
         more = self.validation.replace(folds=min(MOST_FOLDS, 3 * len(self.folds)))
-        return len(make_folds(len(self.times), self.horizon, more))
+        return len(make_folds(len(self.times), self.horizon, more, _season(self.timeline)))
 
     @property
     def spans(self) -> pd.DataFrame:
@@ -78,14 +78,19 @@ def design_of(data: Dataset, recipe: Recipe) -> Design:
     horizon = (
         _held_out(times, data.timeline, validation) if validation.scheme == "holdout" else horizon_of(data, recipe)
     )
-    return Design(times, data.timeline, make_folds(len(times), horizon, validation), horizon, validation)
+    folds = make_folds(len(times), horizon, validation, _season(data.timeline))
+    return Design(times, data.timeline, folds, horizon, validation)
 
 
-def make_folds(length: int, horizon: int, validation: Validation) -> list[Fold]:
+def _season(timeline: Timeline) -> float:
+    return min(timeline.cycles.values(), default=1)
+
+
+def make_folds(length: int, horizon: int, validation: Validation, season: float = 1) -> list[Fold]:
     """Up to `validation.folds` folds, earliest first, of which the last ends with the data.
 
     An earlier fold is left out if it would train on less than the horizon or a third of the history, since it would
-    say little about a model fitted on all of it.
+    say little about a model fitted on all of it. So is one with under two cycles of `season`, if two others have them.
     """
     reach = validation.gap + horizon
     if length - reach < FEWEST:
@@ -104,6 +109,8 @@ def make_folds(length: int, horizon: int, validation: Validation) -> list[Fold]:
     least = (sliding and validation.window) or max(FEWEST, horizon, length // 3)
     backs = [reach + (validation.stride or horizon) * index for index in reversed(range(validation.folds))]
     backs = [back for back in backs if length - back >= least] or [reach]
+    seasoned = [back for back in backs if length - back >= int(2 * season)]
+    backs = seasoned if len(seasoned) >= 2 else backs
     window = min(validation.window or length, length - backs[0]) if sliding else None
     return [Fold(back=back, window=window) for back in backs]
 

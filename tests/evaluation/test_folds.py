@@ -108,3 +108,8 @@ def test_overlap_counts_the_origins_that_one_forecast_spans(settings, overlap):
     assert (
         design_of(*resolve(dated(range(90)), Recipe(validation=Validation(**settings)), horizon=6)).overlap == overlap
     )
+
+
+@pytest.mark.parametrize(("months", "lengths"), [(58, [34, 46]), (60, [24, 36, 48]), (44, [20, 32])])
+def test_a_fold_too_short_for_the_season_is_left_out_while_two_others_remain(months, lengths):
+    assert design_of(*resolve(dated(range(months)), horizon=12)).lengths == lengths
