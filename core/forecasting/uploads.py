@@ -11,6 +11,7 @@ from ..reading.settings import Reading
 from ..source import Source
 from ..wording import listed
 from .adjusting import moments
+from .forecast import LONGEST_HORIZON
 from .scenarios import future_times, is_numeric
 from .settings import Scenario
 
@@ -19,19 +20,25 @@ def uploaded(scenario: Scenario, source: Source, data: Dataset, horizon: int, na
     """The scenario with a file's values as typed ones. Rows that fall in one step are averaged.
 
     In a panel, the file's key columns or its `series` column say whose each row is. Without them, the rows are for
-    the series `name`, or with None for all.
+    the series `name`, or with None for all. Rows past the horizon are kept, in case it is lengthened.
     """
     known, timeline, times = data.columns("known"), data.timeline, future_times(data, horizon)
     records = aligned(records_of(source, Reading()), [*known, *data.keys.columns, "series"])
     table, clock = records.columns.reset_index(drop=True), pd.DatetimeIndex(records.stamps["clock"])
+    if "offset" in records.stamps and times.tz is not None:
+        # A weather forecast often comes in UTC, whatever zone the data is in.
+        universal = clock - pd.to_timedelta(records.stamps["offset"].to_numpy(), "s")
+        clock = timeline.clock(universal.tz_localize("UTC").tz_convert(times.tz))
     columns = [column for column in known if column in table]
     if not columns:
         raise LagwiseError(f"'{source.name}' has no known-ahead column. Name one {listed(known, last='or')}.")
     if wrong := [column for column in columns if is_numeric(data, column) and column not in records.numeric]:
         raise LagwiseError(f"In '{source.name}', '{wrong[0]}' holds text where numbers are needed. Correct it.")
-    steps = dict(zip(timeline.positions(timeline.clock(times)), moments(times, timeline), strict=True))
-    at = pd.Series(timeline.positions(clock)).map(steps).where(timeline.is_open(clock))
-    if at.isna().all():
+    places, wanted = timeline.positions(clock), timeline.positions(timeline.clock(times))
+    reach = future_times(data, int(np.clip(places.max() - wanted[0] + 2, horizon, LONGEST_HORIZON)))
+    steps = dict(zip(timeline.positions(timeline.clock(reach)), moments(reach, timeline), strict=True))
+    at = pd.Series(places).map(steps).where(timeline.is_open(clock))
+    if at[places <= wanted[-1]].isna().all():
         span = f"{timeline.label(times[0])} to {timeline.label(times[-1])}"
         raise LagwiseError(f"'{source.name}' has no date from {span}. Check its dates, or lengthen the horizon.")
     owners, changed = _owners(table, data, name), []

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from core.errors import LagwiseError
 from core.forecasting.forecast import forecast, forecast_work, outlook
-from core.forecasting.scenarios import future_values
+from core.forecasting.scenarios import future_times, future_values
 from core.forecasting.settings import Adjustment, Scenario
 from core.forecasting.uploads import uploaded
 from core.inputs import resolve
@@ -86,6 +86,15 @@ def test_uploaded_values_match_by_step_and_by_series():
     data = priced(("a", "b"))
     table = future_values(data, uploaded(Scenario(name="Plan"), upload, data, 2), 2)
     assert list(table["price"]) == [*PRICE[-12:-10], 5.5, 6.5]
+    assert future_values(data, uploaded(Scenario(name="Plan"), upload, data, 2), 3)["price"].iloc[-1] == 7.5
+
+
+def test_an_upload_in_another_zone_lands_on_the_same_instants():
+    load = dated(np.arange(48), "h", "2024-03-29").tz_localize("Europe/Berlin")
+    data = resolve(dataset(load, {"temp": "known"}, temp=np.zeros(48)))[0]
+    rows = "".join(f"{time:%Y-%m-%dT%H:%M}Z,{n}\n" for n, time in enumerate(future_times(data, 6).tz_convert("UTC")))
+    scenario = uploaded(Scenario(name="Plan"), Source("weather.csv", f"time,temp\n{rows}".encode()), data, 6)
+    assert list(future_values(data, scenario, 6)["temp"]) == [0, 1, 2, 3, 4, 5]
 
 
 @pytest.mark.parametrize(
