@@ -6,6 +6,7 @@ from components.forecast.adjust import adjust
 from components.forecast.ageing import ageing
 from components.forecast.choices import choices
 from components.forecast.downloads import downloads
+from components.forecast.holidays import holidays
 from components.forecast.overview import overview, table, track_record
 from components.forecast.roll import alert, roll_forward
 from components.forecast.scenarios import scenarios
@@ -21,6 +22,7 @@ TABS = {
     "Table": table,
     "Why this number": why,
     "Scenarios": scenarios,
+    "Holidays": holidays,
     "Adjust": adjust,
     "Ageing": ageing,
     "Roll forward": roll_forward,

@@ -40,7 +40,9 @@ def model_picker(
     for kind in MODELS:
         families.setdefault(kind.abilities.family, []).append(kind)
     titles = {
-        kind.name: " · ".join(dict.fromkeys([kind.title, family, *["not installed"] * bool(kind.missing_extra())]))
+        kind.name: kind.title
+        + f" · {family}" * (not family.startswith(kind.title))
+        + " · not installed" * bool(kind.missing_extra())
         for family, members in families.items()
         for kind in members
     }

@@ -42,14 +42,18 @@ def scenarios(workspace: Workspace, result: Forecast | None) -> None:
         return
     model = chosen_model(workspace.recipe)
     if not uses_columns(model):
-        st.info(f"{model.title} does not use other columns, so scenarios leave it unchanged.", icon=":material/info:")
-        action("Use Auto, which does", partial(workspace.change, "forecasting.model", "auto"), key="use_columns")
+        offer_auto(workspace, f"{model.title} does not use other columns, so scenarios leave it unchanged.")
         return
     _manage(workspace)
     with st.container(border=True), guarded():
         _assumptions(workspace)
     if result is not None:
         _compared(workspace)
+
+
+def offer_auto(workspace: Workspace, why: str) -> None:
+    st.info(why, icon=":material/info:")
+    action("Use Auto, which does", partial(workspace.change, "forecasting.model", "auto"), key="use_columns")
 
 
 def _known_columns(workspace: Workspace) -> list[str]:
@@ -60,6 +64,9 @@ def _known_columns(workspace: Workspace) -> list[str]:
             "Scenarios need another column that is known ahead, such as a price or a promotion. This data has none."
         )
         return []
+
+    if not known:
+        st.write("Have a plan or a forecast for another column? Choose it here, then type or upload its future values.")
 
     def save(chosen: list[str]) -> None:
         before = data.columns("known")

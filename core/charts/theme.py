@@ -61,6 +61,7 @@ def figure(traces: list[dict[str, Any]], x: str = "", y: str = "", height: int =
         "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "x unified",
+        "hoverlabel": {"namelength": -1},  # Cut short, names look alike and an escaped one shows its codes.
     }
     return go.Figure({"data": traces, "layout": {**base, **axes, **layout}}, _validate=False)
 

@@ -11,7 +11,7 @@ from core.forecasting.rolling import issue
 from core.recipe import Recipe
 from tests.support import dated, open_page, seasonal
 
-TABS = ("Totals", "Table", "Why this number", "Scenarios", "Adjust", "Ageing", "Roll forward")
+TABS = ("Totals", "Table", "Why this number", "Scenarios", "Holidays", "Adjust", "Ageing", "Roll forward")
 
 
 def csv(series, **columns):
@@ -103,6 +103,13 @@ def test_the_recommended_model_goes_into_the_recipe_and_holds_for_what_was_compa
 def test_a_recommendation_gives_way_when_the_problem_changes(path, value, kept):
     before = Recipe().set("forecasting.recommended", "theta")
     assert (without_stale(before.set(path, value), before).forecasting.recommended is not None) == kept
+
+
+def test_holidays_are_chosen_without_leaving_the_page():
+    app = tab(open_page("forecast", "airline", recipe=Recipe().set("forecasting.model", "theta")), "Holidays")
+    app.selectbox(key="events.country").set_value("DE")
+    assert "Theta does not use holidays" in tab(app, "Holidays").info[0].value
+    assert work(app).recipe.events.country == "DE"
 
 
 def test_an_end_date_and_any_levels_reach_the_recipe():
