@@ -14,7 +14,8 @@ from ..models.prediction import Prediction
 from ..preparation.evening import EvenGrid, even_grid
 from ..preparation.filling import seasons_of
 from ..preparation.fitted import Prepared, fit_steps
-from ..preparation.lifetime import unsold
+from ..preparation.lifetime import is_over, unsold
+from ..preparation.resampling import ESTIMATED
 from ..wording import listed
 from .plan import Fold, Plan
 
@@ -80,6 +81,9 @@ class Cutter:
         start, stop = int(present[0]), max(int(present[-1]) + 1, origin - LONGEST_LEAD * plan.horizon)
         end, timeline = origin + plan.gap + plan.horizon, self.data.timeline
         before, after = unsold(self.values[start:stop], timeline) if self.data.about.amounts else (0, 0)
+        # The products of a panel come and go. A lone series is more likely to have paused.
+        alone = self.data.keys.empty and not plan.preparation.discontinued
+        after *= not alone or is_over(after, stop - start - before - after, timeline)
         start = int(present[np.searchsorted(present, start + before)])
         raw, times, future = self.values[start:stop].copy(), self.times[start:stop], self.times[stop:end]
         can = plan.model.abilities
@@ -119,6 +123,9 @@ class Cutter:
         actual = np.full(plan.horizon, np.nan)
         tested = self.values[origin + plan.gap : end]
         actual[: len(tested)] = tested
+        if ESTIMATED in self.data.frame and ESTIMATED not in self.data.about.roles:
+            estimated = self.data.frame[ESTIMATED].to_numpy()[self.data.rows[self.name]][origin + plan.gap : end]
+            actual[np.flatnonzero(estimated == 1)] = np.nan
         return Cut(history, prepared, times, future, raw, actual, (*prepared.notes, *notes), places, after > 0)
 
     def _even_grid(self, times: pd.DatetimeIndex, raw: Floats, plan: Plan) -> EvenGrid | None:

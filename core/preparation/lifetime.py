@@ -55,3 +55,12 @@ def unsold(values: Floats, timeline: Timeline) -> tuple[int, int]:
         return 0, 0
     least = max(6, _steps_in(6, timeline), 3 * lengths[~first & ~last].max(initial=0))
     return int(lengths[first & (lengths >= least)].sum()), int(lengths[last & (lengths >= least)].sum())
+
+
+def is_over(zeros: int, sold: int, timeline: Timeline) -> bool:
+    """Whether final `zeros`, after `sold` steps on sale, are too long for a closure or an off season.
+
+    That takes over a year, or half a year if the series has been through a whole year without one.
+    """
+    year = _steps_in(52, timeline)
+    return zeros > year or (2 * zeros >= year and sold >= year)

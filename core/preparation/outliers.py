@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from ..arrays import Floats, Mask
 from .expectation import expect, interpolated, running_median
 
 FEWEST = 8
+STRETCH = 41
+"""The values that it takes to tell that a stretch, or a place in the season, is noisier than the rest."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +28,8 @@ class Outliers:
 def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0) -> Outliers:
     """The values more than `limit` robust standard deviations from what trend and seasons lead one to expect.
 
-    Gaps are NaN. A lasting change of level is no outlier. Where most values are zero, the zeros are kept and the
-    other values are judged against each other.
+    Gaps are NaN. A lasting change of level is no outlier, nor is a noisy stretch or time of day. Where most values
+    are zero, the zeros are kept and the other values are judged against each other.
     """
     if np.count_nonzero(values == 0) > np.count_nonzero(~np.isnan(values)) / 2:
         values, periods = np.where(values == 0, np.nan, values), ()
@@ -39,9 +42,10 @@ def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0
     parts = expect(values, periods, max(21, int(2 * min(periods, default=0))))
     centre = parts.trend + parts.season + _local_median(parts.remainder)
     remainder = np.where(present, parts.values - centre, 0)
-    spread = _spread(remainder[present], parts.remainder[present], np.count_nonzero(present) / max(periods, default=1))
-    spread = max(spread, 1e-6 * float(np.nanmax(np.abs(parts.values - np.nanmean(parts.values)))))
-    spread = max(spread, 1e-12 * float(np.nanmax(np.abs(parts.values))), 1e-300)
+    usual = _spread(remainder[present], parts.remainder[present], np.count_nonzero(present) / max(periods, default=1))
+    usual = max(usual, 1e-6 * float(np.nanmax(np.abs(parts.values - np.nanmean(parts.values)))))
+    usual = max(usual, 1e-12 * float(np.nanmax(np.abs(parts.values))), 1e-300)
+    spread = np.maximum(usual, _nearby_spread(np.where(present, np.abs(remainder), np.nan), periods))
     # The trend rounds off a jump in the level, which a plain running median follows.
     stepwise = parts.season + _local_median(parts.values - parts.season)
     near = np.abs(parts.values - stepwise) <= limit * spread
@@ -55,6 +59,19 @@ def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0
         low, high = np.minimum(low, expected - least), np.maximum(high, expected + least)
     mask, scores = (values < low) | (values > high), remainder / spread
     return Outliers(mask, expected, low, high, np.where(mask, scores, np.clip(scores, -limit, limit)))
+
+
+def _nearby_spread(misses: Floats, periods: tuple[float, ...]) -> Floats:
+    """The standard deviation in each step's own stretch of time, or at its place in the shortest season if larger."""
+    from scipy.ndimage import percentile_filter
+
+    present, spread = ~np.isnan(misses), np.zeros(len(misses))
+    if np.count_nonzero(present) >= 2 * STRETCH:
+        spread[present] = percentile_filter(misses[present], 75, STRETCH, mode="mirror") / 1.15
+    if periods and len(misses) >= STRETCH * (period := min(periods)):
+        phases = (np.arange(len(misses)) % period).astype(int)
+        spread = np.fmax(spread, pd.Series(misses).groupby(phases).quantile(0.9).to_numpy()[phases] / 1.645)
+    return spread
 
 
 def _local_median(values: Floats) -> Floats:

@@ -16,8 +16,8 @@ from .gathering import Ways, gather, times_of, trimmed, with_values
 
 MISSING = "missing steps"
 """The column, with no role, that counts the shorter steps that each period has no value for."""
-
-
+ESTIMATED = "scaled up"
+"""The column, with no role, that marks with 1 each total that is over 1% estimate, and so is no observed actual."""
 _STATISTICS = {"minimum": "min", "maximum": "max", "spread": "std"}
 
 
@@ -48,8 +48,10 @@ def resample(data: Dataset, timeline: Timeline, how: str, ways: Ways) -> Dataset
     result = result.changing("step", len(frame), f"Took the {how} of each {_period(timeline)}.")
     if how == "sum" and (count := int(((seen < rows) & (rows >= whole)).sum())):
         scale = np.where(2 * seen >= rows, rows / np.maximum(seen, 1), np.nan)
-        text = f"Scaled up {counted(count, 'total')} for missing steps; a total that lacks over half counts as missing."
-        result = with_values(result, result.frame["value"].to_numpy() * scale).changing("step", count, text)
+        text = f"Scaled up {counted(count, 'total')} for missing steps. One that lacks over 1% is never scored, and "
+        text += "one that lacks over half counts as missing."
+        scaled = {"value": result.frame["value"].to_numpy() * scale, ESTIMATED: 1.0 * (scale > 1.01)}
+        result = replace(result, frame=result.frame.assign(**scaled)).changing("step", count, text)
     if how in ("sum", "count") and base.seconds > DAY and np.ptp(whole):
         text = (
             f"A period holds from {whole.min()} to {base.span(whole.max())}, which makes totals uneven; means are not."

@@ -11,6 +11,8 @@ from .timeline import MONTHS, SECONDS, Timeline, first_days, months_of
 
 _USUAL_STEPS = np.array([1, 2, 5, 10, 15, 20, 30, 60, 120, 180, 300, 600, 900, 1_200, 1_800])
 _USUAL_STEPS = np.concatenate([_USUAL_STEPS, 3_600 * np.array([1, 2, 3, 4, 6, 8, 12, 24, 168, 336])])
+_FOR_TRANSACTIONS = ("second", "minute", "hour")
+_FOR_READINGS = ("second", "10s", "minute", "5min", "15min", "hour", "2h", "3h", "6h", "12h")
 
 
 class StrayTime(LagwiseError):
@@ -34,7 +36,7 @@ def timeline_and_irregularity(times: pd.DatetimeIndex, offsets: Offsets = ()) ->
     """`infer_timeline` and `is_irregular` in one pass."""
     times = _distinct(times)
     regular = _regular(times, offsets)
-    timeline = regular or _gathering(times, offsets)
+    timeline = regular or _gathering(times, offsets, _FOR_READINGS, 56)
     first, last = timeline.positions(times[:: len(times) - 1]).tolist()
     timeline.check_length(last - first + 1)
     return timeline, regular is None
@@ -46,9 +48,9 @@ def is_irregular(times: pd.DatetimeIndex, offsets: Offsets = ()) -> bool:
 
 
 def gathering_timeline(times: pd.DatetimeIndex, offsets: Offsets = ()) -> Timeline:
-    """The step to gather events on: the shortest that leaves at most half the steps empty, from a day up if they
+    """The step to add up transactions on: the shortest that leaves at most half the steps empty, from a day up if they
     span four weeks."""
-    return _gathering(_distinct(times), offsets)
+    return _gathering(_distinct(times), offsets, _FOR_TRANSACTIONS, 28)
 
 
 def period_timeline(step: Timeline, times: pd.DatetimeIndex, fiscal_start: int = 1) -> Timeline:
@@ -83,9 +85,9 @@ def _refuse_strays(times: pd.DatetimeIndex) -> None:
         raise StrayTime(times[wide[0] if wide[0] < few else wide[0] + 1])
 
 
-def _gathering(times: pd.DatetimeIndex, offsets: Offsets) -> Timeline:
-    days = (times[-1] - times[0]).days
-    for name in ("second", "minute", "hour", "day", "week", "month", "year")[3 if days >= 28 else 0 :]:
+def _gathering(times: pd.DatetimeIndex, offsets: Offsets, within_day: tuple[str, ...], enough_days: int) -> Timeline:
+    by_day = (times[-1] - times[0]).days >= enough_days or np.median(np.diff(instants(times))) >= 0.75 * DAY
+    for name in (*(() if by_day else within_day), "day", "week", "month", "year"):
         timeline = period_timeline(Timeline.named(name).replace(offsets=offsets), times)
         if name in ("hour", "day"):
             timeline = with_closures(timeline, times, events=True)

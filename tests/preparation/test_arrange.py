@@ -220,3 +220,9 @@ def test_irregular_readings_are_averaged_on_their_own_date():
 def test_times_three_centuries_apart_can_be_subtracted():
     times = core.prepare(core.sample("sunspots")).series().index
     assert (times[-1] - times[0]).days == 112_494
+
+
+@pytest.mark.parametrize(("zeros", "over"), [(8, False), (60, True)])
+def test_a_lone_series_that_ends_in_zeros_has_paused_until_they_outlast_a_season(zeros, over):
+    sales = dated([*seasonal(120), *[0] * zeros], "W", name="sales")
+    assert (core.forecast(sales, 4, "mean")["hi_95"].max() == 0) == over

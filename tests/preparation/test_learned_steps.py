@@ -218,3 +218,19 @@ def test_a_log_of_zeros_is_skipped_and_says_so():
     prepared = fitted([3, 0, 4, 5], log=True)
     assert list(prepared.values) == [3, 0, 4, 5]
     assert "needs values above zero" in prepared.notes[0]
+
+
+def test_a_noisy_time_of_day_or_stretch_is_no_run_of_outliers():
+    steps = np.arange(24 * 60)
+    noisy = (steps % 24 == 14) | (steps // 120 == 5)
+    values = seasonal(len(steps), 24) + np.random.default_rng(1).normal(0, 12, len(steps)) * noisy
+    values[1_202] += 40
+    found = np.flatnonzero(find_outliers(values, (24,)).mask)
+    assert 1_202 in found
+    assert len(found) <= 6
+
+
+def test_a_total_that_was_scaled_up_is_never_scored():
+    days = dated(np.full(731, 2.0), "D", "2023-01-01", "sales")
+    days["2024-11-03":"2024-11-05"] = np.nan
+    assert_allclose(run(arranged(days, step="month"), 3)["forecasts"]["actual"], [62, np.nan, 62])

@@ -144,7 +144,9 @@ def test_a_timeline_past_the_limit_is_refused():
         infer_timeline(early.append(early + pd.Timedelta(days=200)))
 
 
-@pytest.mark.parametrize(("count", "days", "step"), [(1_000, 90, "day"), (150, 700, "week"), (900, 10, "hour")])
+@pytest.mark.parametrize(
+    ("count", "days", "step"), [(1_000, 90, "day"), (150, 700, "week"), (900, 10, "15min"), (200, 30, "3hour")]
+)
 def test_events_are_gathered_on_a_step_that_they_fill(count, days, step):
     times = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.random.default_rng(1).uniform(0, days, count), unit="D")
     assert is_irregular(times)
