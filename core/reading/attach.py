@@ -10,6 +10,7 @@ from ..timeline import Timeline
 from ..timeline.clock import from_clock, instants
 from ..wording import counted, listed
 from .keys import codes_of, combined
+from .limits import check_shape
 from .questions import quoted
 from .records import Records
 from .table import distinct
@@ -29,10 +30,8 @@ def append(records: Records, more: Records, name: str, target: str | None, keys:
         raise LagwiseError(f"{quoted(name)} has no column {listed(map(quoted, absent))}. Rename it, or join the file.")
     if ("offset" in records.stamps) != ("offset" in more.stamps):
         raise LagwiseError(f"Only one of {quoted(name)} and the first file gives UTC offsets. Export both alike.")
-    stamps = pd.concat([records.stamps, more.stamps], ignore_index=True)
-    columns = pd.DataFrame(
-        {c: _stacked(records.columns[c], more.columns.get(c), len(more.stamps)) for c in records.columns}
-    )
+    both = stitched(records, more)
+    stamps, columns = both.stamps, both.columns
     slots = combined([codes_of(_instants(stamps)), *(codes_of(columns[key]) for key in keys)])
     added = np.arange(len(stamps)) >= len(records.stamps)
     values = columns[target] if target else pd.Series(1.0, columns.index)
@@ -48,7 +47,15 @@ def append(records: Records, more: Records, name: str, target: str | None, keys:
         note += f" It lacks {listed(map(quoted, lacking))}."
     if extra := [column for column in more.columns if column not in records.columns]:
         note += f" The first file lacks {listed(map(quoted, extra))}, so that is left out."
-    return replace(records, stamps=stamps, columns=columns).keeping(~replaced & ~idle, note)
+    return both.keeping(~replaced & ~idle, note)
+
+
+def stitched(records: Records, more: Records) -> Records:
+    """The rows of `records`, then those of `more`, in the columns of the first."""
+    check_shape(len(records.stamps) + len(more.stamps))
+    columns = {c: _stacked(records.columns[c], more.columns.get(c), len(more.stamps)) for c in records.columns}
+    stamps = pd.concat([records.stamps, more.stamps], ignore_index=True)
+    return replace(records, stamps=stamps, columns=pd.DataFrame(columns), doubts=more.doubts | records.doubts)
 
 
 def _stacked(first: pd.Series, second: pd.Series | None, length: int) -> pd.Series:

@@ -16,7 +16,7 @@ CLOCK = (
     r"(?:(?P<hour>\d{1,2})(?::|h)(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
     r"|(?P<bare>\d{1,2}) ?(?P<half>[ap])\.?m\.?)"
     r" ?(?:(?P<noon>[ap])\.? ?m\.?|h|uhr)? ?(?P<zone>z|[a-z]{2,4}t|utc|mes?z)? ?(?P<offset>[-+]\d\d(?::?\d\d)?)?"
-    r"(?: ?\(.*\)|\[.*\]| [a-z]{3,4}|(?: ?[-/] ?| to | bis ).*\d:\d\d.*)?$"
+    r"(?: ?\(.*\)|\[.*\]| [a-z]{3,4})?(?:(?: ?[-/–] ?| to | bis ).*\d:\d\d.*)?$"
 )
 """A date, then a time of day with its zone. The end of a range is ignored."""
 
@@ -26,19 +26,23 @@ SPELLINGS = (
     (r"^(\d{8}|\d+[-/.]\d+[-/.]\d+)[t _](\d\d?)(z|[-+]\d\d)?$", r"\1 \2:00\3"),
     (r"^(\d+[-/.]\d+[-/.]\d+) (\d\d?)\.(\d\d)\.(\d\d)$", r"\1 \2:\3:\4"),
     (r"^(\d+[-/.]\d+[-/.]\d+) (\d\d?)\.(\d\d)$", r"\1 \2:\3"),
+    (r"^(.* \d\d?)-([ap]m)$", r"\1 \2"),
     (r"^(.*) (\d\d:\d\d:\d\d)( [a-z]+| [-+]\d{4})? (\d{4})$", r"\1 \4 \2\3"),
 )
 """Rarer ways to write a time of day, and the usual way."""
 
 _NOISE = {"st", "nd", "rd", "th", "er", "de", "del", "of", "the", "ending", "commencing", "ended", "cy", "r", "p", "e"}
+_NOISE |= {"o", "eme"}
 _UNITS = {
-    **dict.fromkeys(["q", "qtr", "quarter", "quartal", "t", "trim", "trimestre", "k", "kwartaal"], "quarter"),
+    **dict.fromkeys(["q", "qtr", "quarter", "quartal", "t", "trim", "trimestre", "k", "kwartaal", "vj"], "quarter"),
     **dict.fromkeys(["w", "wk", "week", "kw", "woche", "semaine", "semana", "v", "u"], "week"),
     **dict.fromkeys(["m", "mm", "month"], "month"),
     **dict.fromkeys(["h", "s", "half", "semester"], "half"),
 }
+_PLAIN_NUMBER = r"[-+]?[\d ]*[.,]?\d*( ?[a-z*])?|\d{1,3}([.,]\d{3})+([.,]\d+)?"
+_RANGE = r" (?:-|to|bis|au) | ?– ?|(?<=\d{4}-\d\d-\d\d)/|(?<=[/.]\d{4})-|(?<=[a-z]{3} \d)-|(?<=[a-z]{3} \d\d)-"
 _MONTHS_IN = {"half": 6, "quarter": 3, "month": 1}
-_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
+ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
 
 class Date(NamedTuple):
@@ -61,7 +65,7 @@ class Date(NamedTuple):
 def is_time(cell: str) -> bool:
     """Whether text is a date, a time of day or both. Plain numbers don't count."""
     text = folded(cell)
-    if len(text) > 80 or re.fullmatch(r"[-+]?[\d ]*[.,]?\d*( ?[a-z*])?|\d{1,3}([.,]\d{3})+([.,]\d+)?", text):
+    if len(text) > 80 or (re.fullmatch(_PLAIN_NUMBER, text) and not re.fullmatch(r"\d{8} \d{4,6}|\d{4} \dq", text)):
         return False
     for pattern, spelled in SPELLINGS:
         text = re.sub(pattern, spelled, text)
@@ -73,11 +77,25 @@ def is_time(cell: str) -> bool:
 @lru_cache(maxsize=4096)
 def readings(text: str) -> dict[str, Date]:
     """The valid readings of lower-case text, by style."""
-    text = re.sub(r"\[.*?\]|\(.*?\)|\*", "", text).strip()
+    text = re.sub(r"\[.*?\]|\(.*?\)|\*| \d\)$", "", text).strip()
     found = _readings(text)
-    if not found and (ends := re.split(r" (?:-|–|to|bis|au) |(?<=\d{4}-\d\d-\d\d)/", text))[1:]:
-        found = _readings(ends[0])
+    if not found and (ends := re.split(_RANGE, text))[1:]:
+        found = _start_of(ends[0], ends[1])
     return {style: date for style, date in found.items() if _is_valid(date)}
+
+
+def _start_of(start: str, end: str) -> dict[str, Date]:
+    """The start of a range, which may leave its year, and its month too, to the end: `Dec 28 - Jan 3, 2021`."""
+    year = re.search(r"\d{4}$", end)
+    if not year or re.search(r"\d{4}", start):
+        return _readings(start)
+    if re.fullmatch(r"\d\d?\.?", start):
+        return _readings(re.sub(r"^\d+\.?", start, end))
+    ends = _readings(end)
+    return {
+        style: date._replace(year=date.year - (style in ends and date > ends[style]))
+        for style, date in _readings(f"{start} {year[0]}").items()
+    }
 
 
 def _is_valid(date: Date) -> bool:
@@ -93,7 +111,7 @@ def _readings(text: str) -> dict[str, Date]:
         # Statistics Netherlands: kw is a quarter here, not a German calendar week.
         text = coded[1] + {"jj": "", "kw": f"q{coded[3]}", "mm": f"m{coded[3]}"}[coded[2]]
     tokens = re.findall(r"[0-9]+|[^\W\d_年月日]+", text)
-    tokens = [t for token in tokens for t in (("q", _ROMAN[token]) if token in _ROMAN else (token,))]
+    tokens = [t for token in tokens for t in (("q", ROMAN[token]) if token in ROMAN else (token,))]
     numbers = [token for token in tokens if token.isascii() and token.isdigit()]
     words = [token for token in tokens if token not in numbers and token not in _NOISE and token not in WEEKDAYS]
     if len(numbers) > 2:
@@ -104,8 +122,15 @@ def _readings(text: str) -> dict[str, Date]:
             return {"fiscal": Date(_year(numbers[0]), grain="year")}
     if not words:
         return _numeric(numbers, text)
-    if all(word in MONTHS for word in words):
-        return _named(MONTHS[words[0]], numbers)
+    months = [MONTHS[word] for word in words if word in MONTHS]
+    if months and len(numbers) == 1 and all(word in MONTHS or word in ("to", "qtr", "quarter") for word in words):
+        year = _year(numbers[0].zfill(2))
+        # In Nov-Jan 2021, the year is January's.
+        if months[0] > months[-1] and tokens[0] != numbers[0]:
+            year = year - 1 if year else 99
+        return {ANY: Date(year, months[0], grain="month")}
+    if len(months) == len(words):
+        return _named(months[0], numbers)
     if len(units := {_UNITS.get(word) for word in words}) == 1 and (unit := units.pop()):
         return _period(unit, numbers, tokens)
     return {}
@@ -145,8 +170,6 @@ def _numeric(numbers: list[str], text: str) -> dict[str, Date]:
 
 def _named(month: int, numbers: list[str]) -> dict[str, Date]:
     match numbers:
-        case [year]:
-            return {ANY: Date(_year(year.zfill(2)), month, grain="month")}
         case [year, day] if len(year) == 4:
             return {ANY: Date(_year(year), month, int(day))}
         case [day, year] if len(year) == 4:

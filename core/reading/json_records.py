@@ -94,7 +94,7 @@ def _within(item: Any, name: str) -> list[Record]:
     own = dict(_flat(item, ""))
     holds_rows = any(isinstance(v, list) or (isinstance(v, dict) and _keyed_by_time(v)) for v in item.values())
     inner = _records(item, name) if holds_rows or not own else []
-    if len(inner) > 1 and (_has_time(inner[0]) or not _has_time(own)):
+    if len(inner) > 1 and (_has_time(inner[0]) or "1" in inner[0] or not _has_time(own)):
         return [own | record for record in inner]
     return [own]
 

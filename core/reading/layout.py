@@ -12,7 +12,7 @@ from ..wording import counted
 from .headers import column_names, heads_periods
 from .kinds import Kind, kind_of
 from .table import Cells, Grid, Row, Table, is_filled
-from .words import IDENTIFIER, says
+from .words import IDENTIFIER, TIME, says
 
 _HEAD = 400
 _WIDEST = 60
@@ -191,7 +191,9 @@ def _realigned(names: list[str], columns: list[Cells], filled: list[int], rows: 
     if len(blank) != 1 or blank[0] == 0:
         return names
     extra = blank[0]
-    if columns[0][:3].to_pylist() in (["0", "1", "2"], ["1", "2", "3"]) and not says(IDENTIFIER, names[0]):
+    top = [int(cell) for cell in columns[0][:3].to_pylist() if cell and re.fullmatch("[0-9]{1,9}", cell)]
+    shifted = top[:1] in ([0], [1]) or (says(TIME, names[0]) and kind_of(columns[1][0].as_py()) == Kind.TIME)
+    if np.diff(top).tolist() == [1, 1] and shifted and not says(IDENTIFIER, names[0]):
         return ["Column 1", *names[:extra], *names[extra + 1 :]]
     if commas and extra == filled[-1]:
         places = np.flatnonzero(is_filled(columns[extra]))[:50]

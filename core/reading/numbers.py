@@ -10,17 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from .settings import Mark
-from .table import Cells, as_mask, encoded, is_numeric, sample_of
+from .table import Cells, as_mask, encoded, is_numeric, sample_of, unadorned
 
 _MISSING = (
-    r"[-–—−.:…*?x_/ ]+( [a-z]{1,3})?|n[./ ]?[ad]\.?|nan|nat|null|none|nil|missing|m|mm|s|c|f|k\.? ?a\.?|<na>|#.*[!?a]|"
-    r"[-+]?inf(inity)?|\((na|x|d|s)\)|\[[a-z]\]|not available|n/e|s/o|\\n|[$€£] ?-"
+    r"[-–—−.:…*?x_/ ]+( @?[a-z]{1,3})?|n[./ ]?[ad]\.?|nan|nat|null|none|nil|missing|m|mm|s|c|f|k\.? ?a\.?|<na>|"
+    r"#.*[!?a]|[-+]?inf(inity)?|\((na|x|d|s)\)|\[[a-z]\]|not available|n/e|s/o|\\n|[$€£] ?-"
 )
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺]|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|Rs\.?|kr\.?|R) ?"
 _NUMBER = (
     rf"^(?P<before>(?:[-+(<>~?*'≈≤≥ ]|{_CURRENCY})*)"
     r"(?P<digits>\d{1,3}(?:[ '’]\d{3})+(?:[.,]\d+)?|\d[\d.,]*|[.,]\d+)(?P<power>[eE][-+]?\d{1,3})?"
-    r"(?P<after>(?:[^\d]{0,12}| ?[a-zA-Zµμ/]{1,6}[23]| ?[(\[]\d[)\]]))$"
+    r"(?P<after>(?:[^\d]{0,12}| ?[a-zA-Zµμ/]{1,6}[23]| ?[(\[]\d[)\]]| \d\)))$"
 )
 _VALID = {
     "point": r"^(\d*|[1-9]\d{0,2}(,\d{2})*(,\d{3})+)(\.\d*)?$",
@@ -33,7 +33,7 @@ _SCALES = {
 }
 _SWITCHES = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _NEGATIVE_CODES = (-9.99, -99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999, -999999, -32768, -200)
-_POSITIVE_CODES = (99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 99999.9, 999999)
+_POSITIVE_CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 99999.9, 999999)
 _DASHES = str.maketrans("−–—", "---")
 
 
@@ -110,7 +110,7 @@ def _has(text: Cells, pattern: str) -> np.ndarray:
 
 def _parse_text(cells: Cells, mark: Mark | None, usual: Mark | None) -> Numbers:
     codes, written = encoded(cells)
-    text = pc.replace_substring_regex(pc.utf8_normalize(written, "NFKC"), "[−–—]", "-")
+    text = pc.replace_substring_regex(unadorned(written), "[−–—]", "-")
     before, digits, power, after = pc.extract_regex(text, _NUMBER).flatten()
     digits = pc.replace_substring_regex(digits, "[ '’]", "")
     point, comma = (_with_mark(digits, power, name) for name in _VALID)
@@ -158,9 +158,18 @@ def _by_size(point: np.ndarray, comma: np.ndarray, differ: np.ndarray) -> Mark |
     return "point" if distance[0] <= distance[1] else "comma"
 
 
+def _marks_gaps(values: np.ndarray) -> bool:
+    """Whether -1 is common, and the only negative, among values that are mostly far above it."""
+    negative, rest = values[values < 0], values[values >= 0]
+    common = len(negative) > max(2, 0.01 * len(values))
+    return bool(common and (negative == -1).all() and len(rest) and np.median(rest) >= 20)
+
+
 def missing_codes(values: np.ndarray) -> list[float]:
     """The stock codes, such as -999, that lie far outside the column's other values."""
     low, high = np.fmin.reduce(values, initial=np.inf), np.fmax.reduce(values, initial=-np.inf)
+    if low == -1 and _marks_gaps(values):
+        return [-1.0]
     if low not in _NEGATIVE_CODES and high not in _POSITIVE_CODES:
         return []
     coded = np.isin(values, _NEGATIVE_CODES + _POSITIVE_CODES)

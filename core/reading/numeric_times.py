@@ -90,6 +90,12 @@ def _spellings(values: np.ndarray, low: float, high: float, whole: bool) -> Iter
             # A serial with few decimals is some seconds off its minute.
             clock = _EXCEL_EPOCH + seconds(np.round(values * 1_440) * 60)
         yield Times(clock, "day" if whole else "clock", note="The times are read as spreadsheet serial numbers.")
+    if low >= 5e8 and np.nanmin(values) > 0 and np.nanmax(values) > 500 * np.nanmin(values):
+        # Some feeds go over to a finer unit part way through.
+        alike = values / 1e3 ** np.floor(np.log10(values / 1e8) / 3)
+        if np.nanmin(alike) >= 5e8 and np.nanmax(alike) < 4.2e9:
+            note = "The times are read as seconds or finer units since 1970, in UTC."
+            yield Times(_EPOCH + seconds(np.round(alike, 3)), "clock", note=note)
     for scale, unit in ((1, "seconds"), (1e3, "milliseconds"), (1e6, "microseconds"), (1e9, "nanoseconds")):
         if 1e8 <= high / scale < 4.2e9 and low / scale > -2.3e9:
             times = Times(_EPOCH + seconds(np.round(values / scale, 3)), "clock")

@@ -3,10 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import pairwise
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -15,8 +18,9 @@ from ..errors import LagwiseError
 from ..recipe import Recipe
 from ..running.cache import cached
 from ..source import Source
+from ..wording import listed
 from .assemble import assemble
-from .attach import aligned, append
+from .attach import aligned, append, stitched
 from .choosing import choose, narrowed, stacked
 from .containers import Sheets, sheets_in
 from .layout import find_table
@@ -25,6 +29,7 @@ from .questions import Question, quoted
 from .records import Records, to_records
 from .settings import Reading
 from .table import Grid, Table, matching
+from .times import evenness
 
 File = str | PathLike[str] | IO[Any] | bytes | Source
 RAW_ROWS = 60
@@ -195,8 +200,22 @@ def records_of(source: Source, reading: Reading, mark: str | None = None) -> Rec
         raise best
     if len(sheets) == 1:
         return best
+    sound = {name: records for _, name, records in options if isinstance(records, Records)}
+    if len(parts := _continuing(sound, name)) > 1:
+        note = f"The data runs on through {listed(map(quoted, parts))}. Choose a sheet to read only that one."
+        return replace(reduce(stitched, map(sound.__getitem__, parts)), notes=(note, *best.notes))
     note = f"The data is from {quoted(name)}, one of {len(sheets)} sheets or files."
     return replace(best, found=best.found | {"sheet": name}, notes=(note, *best.notes))
+
+
+def _continuing(sound: dict[str, Records], best: str) -> list[str]:
+    """The sheets with the columns of the best, in time order, if they follow on at one step, such as a sheet a year."""
+    heads = {name: (list(rows.stamps), list(rows.columns), rows.numeric) for name, rows in sound.items()}
+    clocks = {name: np.unique(sound[name].stamps["clock"]) for name in sound if heads[name] == heads[best]}
+    names = sorted((name for name in clocks if len(clocks[name]) > 1), key=lambda name: clocks[name][0])
+    steps = [evenness(clocks[name])[1] for name in names]
+    follow = all(clocks[earlier][-1] < clocks[later][0] for earlier, later in pairwise(names))
+    return names if best in names and follow and max(steps) <= 2 * min(steps) else [best]
 
 
 def _merit(records: Records, target: str | None) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from .spread import gather
 from .table import Cells, Table, encoded, is_numeric, sample_of
 from .time_columns import Timing, find_time
 from .times import ORDERS
-from .words import IDENTIFIER, TOTAL, folded, says
+from .words import IDENTIFIER, TIME, TOTAL, folded, says, words_of
 
 SKIP = {"Leave out such rows": {"skip_bad_times": True}}
 _MOST_LABELS = 20_000
@@ -52,8 +53,9 @@ class Records:
 def to_records(table: Table, reading: Reading) -> Records:
     if not len(table) or not table.columns:
         raise LagwiseError("The table has no rows of data. Add rows with a date and a number.")
-    dated = reading.start or (reading.time and set(reading.time) <= set(table.columns))
-    table = table if dated else gather(table)
+    table = _own_block(table, reading)
+    if reading.start or not (reading.time and set(reading.time) <= set(table.columns)):
+        table = gather(table, counted=bool(reading.start))
     timing = find_time(table, reading)
     times, valid = timing.times, timing.times.valid
     stamps = pd.DataFrame({"clock": times.clock, "row": table.rows})
@@ -85,6 +87,21 @@ def to_records(table: Table, reading: Reading) -> Records:
     return _typed(records, cells, reading)
 
 
+def _own_block(table: Table, reading: Reading) -> Table:
+    """Of tables that stand side by side, each with its own dates, the one with the time or target asked for."""
+    first, *others = names = list(table.columns)
+    starts = [at for at, name in enumerate(others, 1) if re.fullmatch(rf"{re.escape(first)} \(\d+\)", name)]
+    if not says(TIME, first) or all(table.columns[names[at]].equals(table.columns[first]) for at in starts):
+        return table
+    blocks = [names[start:stop] for start, stop in pairwise([0, *starts, len(names)])]
+    if min(map(len, blocks)) < 2:
+        return table
+    asked = {words_of(name) for name in reading.time or (reading.target or "",)}
+    block = next((block for block in blocks if asked & set(map(words_of, block))), blocks[0])
+    note = f"{len(blocks)} tables stand side by side. This is the one dated by {quoted(block[0])}; choose another time"
+    return replace(table, columns={name: table.columns[name] for name in block}).noting(f"{note} to read another.")
+
+
 def _time_notes(timing: Timing) -> list[str]:
     notes = [timing.times.note] if timing.times.note else []
     if len(timing.columns) > 1:
@@ -102,10 +119,13 @@ def _undated(table: Table, timing: Timing, cells: dict[str, Cells], reading: Rea
     numeric = [column.take(places) for column in cells.values() if holds_numbers(column)]
     if numeric:
         places = places[np.logical_or.reduce([np.isfinite(parse_numbers(column).values) for column in numeric])]
-    written = zip(*(table.columns[name].take(places[:1_000]).to_pylist() for name in timing.columns), strict=True)
+    written = list(zip(*(table.columns[name].take(places[:1_000]).to_pylist() for name in timing.columns), strict=True))
+    if times.grain == "year" and _are_ancient([str(parts[0]) for parts in written]):
+        return [f"Left out {counted(len(places), 'row')} from before the year 1000."]
     for place, parts in zip(places, written, strict=False):
         text = " ".join(str(part) for part in parts if part is not None)
-        remark = says(TOTAL, text) or text.startswith("#") or len(text) > 40 or not re.search(r"\d", text)
+        prose = len(text) > 40 and len(re.findall(r"[^\W\d]", text)) > len(text) / 2
+        remark = says(TOTAL, text) or text.startswith("#") or prose or not re.search(r"\d", text)
         # In a grid of months by days, the 31st of a short month holds a filler.
         filler = table.spread is not None and len(parts) > 2
         if not (remark or filler or None in parts or reading.skip_bad_times) or not times.valid.any():
@@ -123,8 +143,17 @@ def _undated(table: Table, timing: Timing, cells: dict[str, Cells], reading: Rea
     return notes
 
 
+def _are_ancient(years: list[str]) -> bool:
+    """Whether years run back to antiquity, as against one that has lost a digit."""
+    return all(re.fullmatch(r"-\d+|\d{1,3}", year) for year in years) and any(int(year) <= 1 for year in years)
+
+
 def _typed(records: Records, cells: dict[str, Cells], reading: Reading) -> Records:
-    numeric = [name for name, column in cells.items() if holds_numbers(column) and not _is_label(name, column)]
+    numeric = [
+        name
+        for name, column in cells.items()
+        if holds_numbers(column) and (name == records.spread or not _is_label(name, column))
+    ]
     texts = (cell for name in numeric[:50] if not is_numeric(cells[name]) for cell in sample_of(cells[name], 100))
     usual: Mark | None = mark_shown(texts) or records.found.get("decimal")
     columns: dict[str, Any] = {}

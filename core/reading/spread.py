@@ -1,5 +1,6 @@
 """Tables with their times across the columns, turned into one row for each value."""
 
+import calendar
 import re
 from dataclasses import replace
 
@@ -18,13 +19,17 @@ from .time_parts import part_number
 from .words import MONTHS, folded, part_named
 
 _NUMBERED = r"(?:h|he|hr|hour|d|day|w|wk|week|m|p|value)?[ _]?(\d\d?)"
+_FEWEST_STEPS = 24
 _PARTS_BY_COUNT = {4: "Quarter", 12: "Month", 24: "Hour", 25: "Hour", 31: "Day", 48: "Period", 52: "Week", 53: "Week"}
 
 
-def gather(table: Table) -> Table:
-    """The table in long form, if its columns are dates, years, months, quarters, days or hours."""
-    table = _split_labels(table)
-    found = _periods(table)
+def gather(table: Table, counted: bool = False) -> Table:
+    """The table in long form, if its columns are dates, years, months, quarters, days or hours.
+
+    If the steps are `counted` from a start, only a long run of numbered columns is taken for them.
+    """
+    table = _named_days(_split_labels(table))
+    found = _steps(table) if counted else _periods(table)
     if found is None:
         return table
     heading, labels = found
@@ -32,7 +37,7 @@ def gather(table: Table) -> Table:
     first = names.index(next(iter(labels)))
     beside = [name for name in names[first:] if name not in labels]
     summaries = [name for name in beside if holds_numbers(table.columns[name]) or name.startswith("Column ")]
-    kept = names[:first] + [name for name in beside if name not in summaries]
+    kept = names[:first] + [name for name in beside if name not in summaries and name[:-1] not in labels]
     check_shape(len(table) * len(labels), len(kept) + 2)
     down, across = np.divmod(np.arange(len(table) * len(labels)), len(labels))
     columns = {name: _filled_down(table.columns[name], at == 0).take(down) for at, name in enumerate(kept)}
@@ -67,6 +72,35 @@ def _split_labels(table: Table) -> Table:
     return replace(table, columns=labels | rest)
 
 
+def _named_days(table: Table) -> Table:
+    """With no header, a year, a day from 1 to 31 and twelve more columns are a grid of days by months."""
+    cells = list(table.columns.values())
+    if len(cells) != 14 or table.found.get("header_row") != 0 or not _holds_years(cells[0]):
+        return table
+    if cells[1][:32].to_pylist() != [str(day) for day in (*range(1, 32), 1)]:
+        return table
+    return replace(table, columns=dict(zip(["Year", "Day", *calendar.month_abbr[1:]], cells, strict=True)))
+
+
+def _steps(table: Table) -> tuple[str, dict[str, str]] | None:
+    """Columns numbered in turn, such as d_1 to d_1913, if they outnumber the rows or follow a label."""
+    numbers = {name: int(found[1]) for name in table.columns if (found := re.fullmatch(r"\D{0,6}([0-9]{1,5})", name))}
+    if len(numbers) < _FEWEST_STEPS or (np.diff(list(numbers.values())) != 1).any():
+        return None
+    if len(numbers) < len(table) and holds_numbers(next(iter(table.columns.values()))):
+        return None
+    return "Step", {name: name for name in numbers}
+
+
+def _after_one_stem(names: list[str]) -> dict[str, str]:
+    """The times that end the headings of one measure, as in `pop2010` or `Price index 2020M01`."""
+    stems: dict[str, dict[str, str]] = {}
+    for name in names:
+        if found := re.fullmatch(r"(.*\D)((?:1[89]|20)\d\d(?:[-MQKW]{1,2}\d\d?)?)", name):
+            stems.setdefault(found[1], {})[name] = found[2]
+    return max(stems.values(), key=len, default={})
+
+
 def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
     """What the columns stand for, and the label of each."""
     names = list(table.columns)
@@ -79,6 +113,11 @@ def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
         return "Month", {name: str(month) for month, name in enumerate(names[1:], 1)}
     times = {name: re.sub(r"^(X|YR|Y|F)(?=\d{4})", "", name) for name in names}
     times = {name: label for name, label in times.items() if is_time(label) or kind_of(label) == Kind.YEAR}
+    # Y1961F beside Y1961 holds its flags.
+    times = {name: label for name, label in times.items() if not (name[-1].isalpha() and name[:-1] in times)}
+    yearly = any(part_named(name) == "year" for name in names) or _holds_years(table.columns[names[0]])
+    if len(times) < 2 and not yearly and len(stemmed := _after_one_stem(names)) > 3:
+        times = stemmed
     clocks = all(re.match(r"\d\d?[:h]\d\d", label) for label in times.values())
     if len(times) >= 2 and (clocks or not dated):
         return "Time" if clocks or any(map(is_time, times.values())) else "Year", times
@@ -91,7 +130,6 @@ def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
     numbered = {name: found[1] for name in names if (found := re.fullmatch(_NUMBERED, folded(name)))}
     if len(numbered) in _PARTS_BY_COUNT and heads_periods(["label", *numbered.values()]):
         part = _PARTS_BY_COUNT[len(numbered)]
-        yearly = any(part_named(name) == "year" for name in names) or _holds_years(table.columns[names[0]])
         if dated if part in ("Hour", "Period") else yearly and not dated:
             return part, numbered
     serials = {name: name for name in names if name.isdigit() and len(name) >= 5}

@@ -19,6 +19,7 @@ Cells = Any
 """An Arrow array: trimmed text with nulls for empty cells, or values that the file itself has typed."""
 Row = Sequence[str | None]
 
+FOOTNOTE = r" ?[⁰¹²³⁴-⁹]+[⁾)]?$"
 _GOLDEN = (5**0.5 - 1) / 2
 _SPACES = " \t\r\n\x00\xa0\u2009\u202f\u200b\ufeff\u3000"
 
@@ -132,6 +133,11 @@ def tidied(cells: Cells) -> Cells:
     cells = pc.utf8_trim(cells, _SPACES)
     empty = pc.equal(pc.binary_length(cells), 0)
     return pc.if_else(empty, None, cells) if pc.any(empty).as_py() else cells
+
+
+def unadorned(cells: Cells) -> Cells:
+    """Text in plain characters, less any raised footnote mark, which would otherwise become one more digit."""
+    return pc.utf8_normalize(pc.replace_substring_regex(cells, FOOTNOTE, ""), "NFKC")
 
 
 def is_numeric(cells: Cells) -> bool:

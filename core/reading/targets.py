@@ -52,7 +52,7 @@ def choose_target(columns: pd.DataFrame) -> tuple[str, str] | None:
         values = sample[name].dropna()
         coded = values.nunique() <= 1 or set(values) <= {0, 1}
         faults = 8 * coded + 4 * says(FLAG, name) + 1.5 * says(SIDE_MEASURE, name) + 5 * (len(values) < fullest / 2)
-        faults += 8 * bool((np.diff(columns[name].to_numpy()[:50]) == 1).all() and columns[name].iloc[0] <= 1)
+        faults += 8 * bool((np.diff(columns[name].to_numpy()[:50]) == 1).all())
         return float(named + _SUM_MERIT * (name in sums) - faults)
 
     best = max(names, key=merit)

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ..errors import LagwiseError
 from ..timeline import Timeline
@@ -17,8 +16,9 @@ from .numbers import holds_numbers, parse_numbers
 from .numeric_times import from_parts, numeric_times
 from .questions import NoTime, Question, quoted
 from .settings import Reading
-from .table import Cells, Table, is_filled, sample_of
-from .time_parts import find_parts, refined
+from .short_dates import completed
+from .table import Cells, Table, encoded, sample_of
+from .time_parts import calendar_run, find_parts, refined
 from .times import Times, full_years, parse_times, settled
 from .words import COORDINATE, FLOW, IDENTIFIER, SIDE_TIME, TIME, part_named, says
 
@@ -36,7 +36,10 @@ class Timing:
 
 def find_time(table: Table, reading: Reading) -> Timing:
     if reading.start:
-        return Timing(_counted_from(reading.start, reading, table.rows), [], [])
+        # In a wide table the steps run across, and the last column but one holds their headings.
+        across = list(table.columns)[-2:-1] if table.spread else []
+        places = encoded(table.columns[across[0]])[0] if across else table.rows
+        return Timing(_counted_from(reading.start, reading, places), across, [])
     trusted = bool(reading.time)
     names = [table.name(name) for name in reading.time] if reading.time else list(table.columns)
     if reading.target and not trusted:
@@ -52,6 +55,7 @@ def find_time(table: Table, reading: Reading) -> Timing:
     if times.rivals and (times := settled(times)).rivals:
         raise _which_order(table, name, times)
     repeats = [other for other in whole if other != name and _tells_time(table, other)]
+    repeats += [other for other, cells in list(table.columns.items())[:12] if _is_year_fraction(cells, times)]
     repeats += [part.column for kind, part in parts.items() if kind in ("month", "quarter", "week", "day", "clock")]
     repeats += [other for other in table.columns if part_named(other) == "year" and times.grain != "year"]
     return Timing(times, [name, *used], [other for other in dict.fromkeys(repeats) if other not in (name, *used)])
@@ -61,23 +65,32 @@ def _tells_time(table: Table, name: str) -> bool:
     return says(TIME, name) or name.startswith("Column ") or not holds_numbers(table.columns[name])
 
 
+def _is_year_fraction(cells: Cells, times: Times) -> bool:
+    """Whether a column only repeats each row's time, as 1974.379 does."""
+    if not all(re.fullmatch(r"[12]\d{3}\.\d+", cell) for cell in sample_of(cells[:400], 5)):
+        return False
+    years = 1970 + (times.clock[:400] - np.datetime64(0, "D")) / np.timedelta64(1, "D") / 365.2425
+    return bool(np.mean(np.abs(parse_numbers(cells[:400], "point").values - years) < 0.09) > 0.9)
+
+
 def _whole_times(table: Table, names: list[str], reading: Reading, trusted: bool) -> Iterator[tuple[str, Times]]:
     """Each column that gives at least a year."""
-    written = False
+    written, varying = False, 0
     numeric = []
     for name in names:
-        cells = _filled_down(table.columns[name])
+        cells = completed(table.columns[name])
         if written and not says(TIME, name) and all(cell.replace(".", "", 1).isdigit() for cell in sample_of(cells, 5)):
             continue
         sample = sample_of(cells, 40)
         if pa.types.is_timestamp(cells.type) or sum(map(is_time, sample)) > 0.3 * len(sample):
             times = parse_times(cells, reading.date_order)
             if times.valid.any() or (reading.date_order and any(re.search(r"\d\W\d+\W\d", cell) for cell in sample)):
-                written = written or not says(SIDE_TIME, name)
+                written = written or not (says(SIDE_TIME, name) or (len(set(sample)) == 1 and not says(TIME, name)))
                 yield name, times
         elif sample:
-            numeric.append((name, cells))
-    for place, (name, cells) in enumerate(numeric):
+            numeric.append((name, cells, varying))
+            varying += len(set(sample)) > 1
+    for name, cells, place in numeric:
         named = trusted or (says(TIME, name) and not (says(FLOW, name) and part_named(name) is None))
         plausible = place < 3 and not any(says(words, name) for words in (FLOW, COORDINATE))
         plausible = plausible and (not says(IDENTIFIER, name) or name.lower() == "index")
@@ -85,15 +98,10 @@ def _whole_times(table: Table, names: list[str], reading: Reading, trusted: bool
             values = parse_numbers(cells, None, "point").values
             if part_named(name) == "year" and not written and 1 < np.nanmax(values, initial=0) < 100:
                 yield name, Times(from_parts(full_years(values)), "year")
-            elif found := numeric_times(values, named):
+            elif part_named(name) == "year" and np.nanmin(values, initial=1) <= 0 and np.mean(values > 1_000) > 0.5:
+                yield name, Times(from_parts(values), "year")
+            elif found := numeric_times(values, named or bool(calendar_run(table, name))):
                 yield name, found
-
-
-def _filled_down(cells: Cells) -> Cells:
-    """A year or a date that heads a group of rows is often written only once."""
-    blank = ~is_filled(cells) if cells.null_count else np.zeros(0, bool)
-    heads_groups = len(blank) and not blank[0] and blank.mean() >= 0.3 and np.diff(blank).sum() >= 3
-    return pc.fill_null_forward(cells) if heads_groups else cells
 
 
 def _rank(name: str, times: Times) -> tuple[object, ...]:
@@ -116,7 +124,7 @@ def _counted_from(start: str, reading: Reading, rows: np.ndarray) -> Times:
         timeline = timeline.replace(month_end=True)
     places = (rows - rows[0]) // max(1, np.gcd.reduce(np.diff(rows)))
     clock = first.append(timeline.after(first[0], int(places[-1]))).as_unit("us").to_numpy()[places]
-    return Times(clock, "clock", note=f"The rows are dated from {start}, one step ({reading.step}) apart.")
+    return Times(clock, "clock", note=f"The values are dated from {start}, one step ({reading.step}) apart.")
 
 
 def _no_time(table: Table, names: list[str], trusted: bool) -> LagwiseError:

@@ -4,14 +4,15 @@ import re
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .dates import GRAINS
+from .dates import GRAINS, ROMAN
 from .numeric_times import from_parts, from_weeks
 from .table import Cells, Table, encoded, is_numeric, sample_of
 from .times import Times, seconds, split_clock
-from .words import MONTHS, SIDE_TIME, TIME, folded, part_named, says
+from .words import MONTHS, SIDE_TIME, TIME, folded, part_named, says, words_of
 
 _RANGES = {"quarter": (1, 4), "month": (1, 12), "week": (0, 53), "day": (1, 31), "day_of_year": (1, 366)}
 _RANGES |= {"hour": (0, 2400), "minute": (0, 59), "second": (0, 59), "period": (1, 100)}
@@ -23,6 +24,7 @@ _SPELLED = {
 }
 _INITIALS = "djfmamjjasondj"
 """A season such as DJF is dated by its middle month."""
+_RUN = ("month", "day")
 _PERIOD_MINUTES = ((25, 60), (50, 30), (100, 15))
 
 
@@ -40,6 +42,8 @@ def part_number(cell: str, part: str) -> float:
         return MONTHS[text]
     if part == "month" and len(text) == 3 and text in _INITIALS:
         return _INITIALS.index(text) + 1
+    if part == "quarter" and text in ROMAN:
+        return float(ROMAN[text])
     if part == "hour" and (span := re.fullmatch(r"([0-9]{1,2})h? ?(?:-|to) ?([0-9]{1,2})h?", text)):
         return float(span[1]) if (int(span[2]) - int(span[1])) % 24 == 1 else np.nan
     found = re.fullmatch(_SPELLED.get(part, "(?!)"), text)
@@ -54,35 +58,40 @@ def _numbers(cells: Cells, part: str) -> np.ndarray:
     return np.take([*read, np.nan], codes)
 
 
+def calendar_run(table: Table, year: str) -> dict[str, Part]:
+    """The two columns after `year` as month and day, whatever their names, if the rows then run through a calendar."""
+    names = list(table.columns)[list(table.columns).index(year) :][:3]
+    top = [table.columns[name][:400] for name in names]
+    if len(names) < 3 or any(pa.types.is_timestamp(cells.type) for cells in top):
+        return {}
+    years, months, days = (_numbers(cells, "day") for cells in top)
+    gaps = np.abs(np.diff(from_parts(years, months, days)) / np.timedelta64(1, "D"))
+    if len(gaps) < 20 or max(np.mean(gaps == step) for step in (1, 7)) < 0.75:
+        return {}
+    return {part: Part(name, _numbers(table.columns[name], part)) for part, name in zip(_RUN, names[1:], strict=True)}
+
+
 def find_parts(table: Table, names: list[str], after_year: str | None, trusted: bool) -> dict[str, Part]:
     """The columns among `names` that hold a part of a time, by their names or by what they hold.
 
     Unnamed columns that follow the column `after_year` are tried as month, day and hour.
     """
-    parts: dict[str, Part] = {}
+    parts = calendar_run(table, after_year) if after_year and not trusted else {}
+    taken = {part.column for part in parts.values()}
     following = names[names.index(after_year) + 1 :] if after_year in names else []
     unnamed = dict(zip(following, ("month", "day", "hour", "minute"), strict=False))
     for name in names:
         cells = table.columns[name]
-        if pa.types.is_timestamp(cells.type):
+        if pa.types.is_timestamp(cells.type) or name in taken:
             continue
+        cells = _with_colons(cells) if says(TIME, name) else cells
         sample = sample_of(cells, 30)
-        if (
-            says(TIME, name)
-            and all(re.fullmatch(r"[0-2]?\d(\.[0-5]\d){1,2}", cell) for cell in sample)
-            and not is_numeric(cells)
-        ):
-            cells = pc.replace_substring(cells, ".", ":")
-            sample = sample_of(cells, 30)
         if _holds_clocks(sample) and (trusted or not says(SIDE_TIME, name) or says(TIME, name)):
             codes, texts = encoded(cells)
             parts.setdefault("clock", Part(name, np.append(split_clock(texts)[1], np.nan)[codes]))
             continue
-        part = (
-            _spelled_part(sample)
-            or part_named(name)
-            or ("hour" if says(TIME, name) and name.lower() == "time" else None)
-        )
+        part = _spelled_part(sample) or part_named(name) or ("hour" if words_of(name) == "time" else None)
+        part = "minute" if words_of(name) == "mm" and {"month", "hour"} <= set(parts) else part
         guessed = part is None and (trusted or name.startswith("Column ")) and name in unnamed
         part = unnamed[name] if guessed else part
         if part in _RANGES and part not in parts:
@@ -97,8 +106,19 @@ def find_parts(table: Table, names: list[str], after_year: str | None, trusted: 
     return parts
 
 
+def _with_colons(cells: Cells) -> Cells:
+    """Times of day that are written 18.30.00 or 183000."""
+    sample = sample_of(cells, 30)
+    if not is_numeric(cells) and all(re.fullmatch(r"[0-2]?\d(\.[0-5]\d){1,2}", cell) for cell in sample):
+        return pc.replace_substring(cells, ".", ":")
+    packed = all(re.fullmatch(r"([01]\d|2[0-4])[0-5]\d00", cell.zfill(6)) for cell in sample)
+    if packed and any(len(cell) > 4 for cell in sample):
+        return pc.replace_substring_regex(pc.utf8_lpad(cells.cast(pa.string()), 6, "0"), r"^(..)(..)", r"\1:\2:")
+    return cells
+
+
 def _spelled_part(sample: list[str]) -> str | None:
-    if all(cell.replace(".", "").isdigit() for cell in sample):
+    if all(cell.replace(".", "").isdigit() or cell.lower() in ROMAN for cell in sample):
         return None
     return next((part for part in _SPELLED if _mostly([part_number(cell, part) for cell in sample])), None)
 
@@ -124,7 +144,9 @@ def refined(times: Times, parts: dict[str, Part], trusted: bool) -> tuple[Times,
         if part not in parts:
             return None
         valid = times.clock[times.valid]
-        if not trusted and part != "month" and len(np.unique(valid)) == len(valid):
+        # A minute that never changes, such as ten to the hour, tells no rows apart but is still part of the time.
+        steady = part == "minute" and np.nanmin(parts[part].values) == np.nanmax(parts[part].values)
+        if not (trusted or steady) and part != "month" and len(np.unique(valid)) == len(valid):
             return None
         used.append(parts[part].column)
         return parts[part].values
@@ -154,7 +176,7 @@ def refined(times: Times, parts: dict[str, Part], trusted: bool) -> tuple[Times,
             times = _with_hours(times, hours)
         elif (periods := take("period")) is not None:
             minutes = next(length for most, length in _PERIOD_MINUTES if np.nanmax(periods) <= most)
-            times = replace(times.shifted(seconds(60 * minutes * (periods - 1))), note="Period 1 starts at midnight.")
+            times = replace(_numbered(times, periods, 60 * minutes), note="Period 1 starts at midnight.")
         else:
             return times, used
         for part, size in (("minute", 60), ("second", 1)):
@@ -163,10 +185,21 @@ def refined(times: Times, parts: dict[str, Part], trusted: bool) -> tuple[Times,
     return times, used
 
 
+def _numbered(times: Times, periods: np.ndarray, length: int) -> Times:
+    """Periods of `length` seconds, counted from 1 at midnight. A day of 23 or 25 hours changes its clock at night."""
+    by_day = pd.Series(periods).groupby(times.clock, dropna=False)
+    hours, count = (by_day.transform(how).to_numpy() * length / 3_600 for how in ("max", "nunique"))
+    sunday = times.clock.astype("datetime64[D]").view("i8") % 7 == 3
+    short = (hours == 23) & (count == 23) & sunday & (times.clock != np.fmax.reduce(times.clock))
+    since = (periods - 1) * length
+    change = 1 * (short & (since >= 7_200)) - 1 * ((hours == 25) & (count == 25) & (since >= 10_800))
+    return times.shifted(seconds(since + 3_600 * change))
+
+
 def _with_hours(times: Times, hours: np.ndarray) -> Times:
     if np.nanmax(hours) > 25:
         return times.shifted(seconds(3_600 * (hours // 100) + 60 * np.where(hours % 100 < 60, hours % 100, np.nan)))
     if np.nanmax(hours) >= 24 and np.nanmin(hours) > 0:
         note = "The hours run from 1 to 24, so each is dated by its start: hour 1 is 00:00."
-        return replace(times.shifted(seconds(3_600 * (hours - 1))), note=note)
+        return replace(_numbered(times, hours, 3_600), note=note)
     return times.shifted(seconds(3_600 * hours))

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from .dates import ANY, CLOCK, GRAINS, SPELLINGS, Date, readings
 from .settings import DateOrder
-from .table import Cells, encoded, sample_of
+from .table import Cells, encoded, sample_of, unadorned
 from .words import folded
 
 NAT = np.datetime64("NaT", "us")
@@ -88,7 +88,7 @@ def _typed(cells: Cells) -> Times:
 
 def split_clock(written: Cells) -> tuple[Cells, np.ndarray, np.ndarray]:
     """Each cell's date as text, its seconds since midnight and its offset. NaN is absent, and infinity impossible."""
-    text = pc.utf8_lower(pc.utf8_normalize(written, "NFKC"))
+    text = pc.utf8_lower(unadorned(written))
     for pattern, spelled in SPELLINGS:
         if any(re.search(pattern, cell) for cell in sample_of(text, 20)):
             text = pc.replace_substring_regex(text, pattern, spelled)

@@ -72,6 +72,7 @@ METADATA = _pattern(
 )
 IDENTIFIER = _pattern(
     r"id|ids|code|key|index|idx|row|rownames|instant|unnamed|uid|fips|zip|postcode|sku|ean|iso\d|stn|wban|"
+    r"(sou|sta|geo|loc|user|customer|store|item|product|station|site|order)id|"
     r"(no|nr)$|^record$|invoice\w*|receipt|"
     r"(order|station|store|customer|account|serial|item|product|line|transaction|ticket|card|site|meter) num\w*"
 )
@@ -94,7 +95,7 @@ TARGETS = (
         r"demand|close|^(total|cnt|amount|price|consumption|consommation|load)$"
     ),
     _pattern(
-        r"value|total|count|amount|betrag|montant|importe|sold|load|\w*last|consum\w*|consommation|\w*verbrauch|"
+        r"value|total|count|cnt|amount|betrag|montant|importe|sold|load|\w*last|consum\w*|consommation|\w*verbrauch|"
         r"passengers|visitors|visits|sessions|cases|incidence|inzidenz"
     ),
     _pattern(r"quantity|qty|units|orders|menge|average|mean|avg|tavg|temp|temperature"),

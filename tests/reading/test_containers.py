@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -46,6 +47,7 @@ def ods(text):
         pytest.param(zipped(readme="Notes. " * 500, logo=b"\x89PNG", data=TEXT), id="zip"),
         pytest.param(zipped(book=workbook(a=[line.split(",") for line in TEXT.split()])), id="zipped workbook"),
         pytest.param(ods(TEXT), id="ods"),
+        pytest.param(Path(__file__).with_name("daily.xls").read_bytes(), id="xls"),
     ],
 )
 def test_the_content_decides_what_a_file_is(content):

@@ -5,43 +5,24 @@ import json
 import pandas as pd
 import pytest
 
-from .files import assert_series, lines, read, usual, workbook
-
-MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-GERMAN = [
-    "Januar",
-    "Februar",
-    "März",
-    "April",
-    "Mai",
-    "Juni",
-    "Juli",
-    "August",
-    "September",
-    "Oktober",
-    "November",
-    "Dezember",
-]
-V = usual(400)
-DAYS = [f"{day:%Y-%m-%d}" for day in pd.date_range("2021-03-01", periods=30)]
-EPOCHS = [1614556800 + 86_400 * i for i in range(30)]
-
-
-def rows(*table, mark=","):
-    return "".join(mark.join(map(str, row)) + "\n" for row in table)
-
-
-def years(count, width, first=2019):
-    return [[first + at, *map(int, V[at * width : (at + 1) * width])] for at in range(count)]
-
-
-def spaced(*table, width=8):
-    return "".join("".join(f"{cell:>{width}}" for cell in row) + "\n" for row in table)
-
-
-MONTHLY, QUARTERLY, YEARLY = ("2019-01-01", "MS", 36), ("2019-01-01", "QS", 12), ("2001-01-01", "YS", 12)
-DAILY, TRADING, HOURLY = ("2021-03-01", "D", 30), ("2021-03-01", "B", 20), ("2021-03-01", "h", 72)
-WEEKLY = ("2020-11-02", "W-MON", 30)
+from .files import assert_series, lines, read, workbook
+from .pieces import (
+    DAILY,
+    DAYS,
+    EPOCHS,
+    GERMAN,
+    HOURLY,
+    MONTHLY,
+    MONTHS,
+    QUARTERLY,
+    TRADING,
+    WEEKLY,
+    YEARLY,
+    V,
+    rows,
+    spaced,
+    years,
+)
 
 EXPORTS = {
     "observatory text with comments": (

@@ -1,0 +1,137 @@
+"""Tables whose rows make sense only beside their neighbours, or that are spread over columns and sheets."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import LagwiseError
+
+from .files import assert_series, lines, read, workbook
+from .pieces import DAILY, DAYS, EPOCHS, HOURLY, MONTHLY, MONTHS, QUARTERLY, WEEKLY, YEARLY, V, rows, spaced, years
+
+GRID = [
+    [
+        2021,
+        day,
+        *(
+            int(V[t.dayofyear - 1]) if (t := pd.to_datetime(f"2021-{m}-{day}", errors="coerce")) is not pd.NaT else -999
+            for m in range(1, 13)
+        ),
+    ]
+    for day in range(1, 32)
+]
+RANGES = [(t, t + pd.Timedelta(days=6)) for t in pd.date_range(WEEKLY[0], periods=30, freq="W-MON")]
+
+
+def labelled(labels, heading="Period"):
+    return rows([heading, "Sales"], *zip(labels, V, strict=False), mark=";")
+
+
+SHAPES = {
+    "a year only beside January": (
+        labelled(f"{2019 + i // 12 if i % 12 == 0 else ''} {MONTHS[i % 12]}" for i in range(36)),
+        MONTHLY,
+    ),
+    "months below each year's total": (
+        "Row Labels,Sum of Sales\n"
+        + "".join(rows([y, sum(r)], *zip(MONTHS, r, strict=True)) for y, *r in years(3, 12))
+        + "Grand Total,3999\n",
+        MONTHLY,
+    ),
+    "short year and month": (labelled(f"{19 + i // 12}-{i % 12 + 1:02}" for i in range(36)), MONTHLY),
+    "quarters after a colon": (labelled(f"{2019 + i // 4}:{i % 4 + 1}" for i in range(12)), QUARTERLY),
+    "Roman quarters": (
+        "Year,Quarter,GDP\n" + rows(*([2019 + i // 4, ["I", "II", "III", "IV"][i % 4], V[i]] for i in range(12))),
+        QUARTERLY,
+    ),
+    "rolling quarters": (
+        labelled(f"{MONTHS[i % 12]}-{MONTHS[(i + 2) % 12]} {2019 + (i + 2) // 12}" for i in range(36)),
+        MONTHLY,
+    ),
+    "weeks that give their year once": (
+        labelled(f"{a:%b} {a.day} - {b:%b} {b.day}, {b.year}" for a, b in RANGES),
+        WEEKLY,
+    ),
+    "raised footnote marks": (
+        "Year;Sales\n" + "".join(f"{2001 + i}{'¹' * (i > 9)};{V[i]:.0f}{'²' * (i > 8)}\n" for i in range(12)),
+        YEARLY,
+    ),
+    "date parts with any names": ("A,B,C,Flow\n" + lines("{t.year},{t.month},{t.day},{v}", *DAILY), DAILY),
+    "a packed time of day": ("Date,Time,Close\n" + lines("{t:%Y%m%d},{t:%H%M%S},{v}", *HOURLY), HOURLY),
+    "ten to the hour": (
+        "YY MM DD hh mm WSPD\n" + lines("{t:%Y %m %d %H %M} {v}", "2021-03-01 00:50", "h", 72),
+        ("2021-03-01 00:50", "h", 72),
+    ),
+    "epoch times that change their unit": (
+        "time,close\n" + rows(*([t * 1_000 ** (1 + (i > 14)), V[i]] for i, t in enumerate(EPOCHS))),
+        DAILY,
+    ),
+    "a year fraction beside the date": (
+        lines("{t:%Y-%m-%d},{t.year}.{t.dayofyear:03},{v}", "2021-01-01", "D"),
+        ("2021-01-01", "D", 30),
+    ),
+    "days down and months across with no header": (spaced(*GRID, [2022, 1, *[-999] * 12]), ("2021-01-01", "D", 365)),
+    "years after one stem": (
+        rows(["Name", *(f"POP{y}" for y in range(2001, 2013))], ["A", *V[:12]], ["B", *V[1:13]]),
+        YEARLY,
+    ),
+    "a column of flags for each year": (
+        rows(
+            ["Area", *(f"Y{y}{f}" for y in range(2001, 2013) for f in ("", "F"))],
+            ["A", *(c for v in V[:12] for c in (v, "E"))],
+        ),
+        YEARLY,
+    ),
+    "row numbers from anywhere with no heading": (
+        "date,x\n" + "".join(f"{i + 51},{DAYS[i]},{V[i]}\n" for i in range(30)),
+        DAILY,
+    ),
+    "pairs inside each series": (
+        json.dumps({"series": [{"id": "a", "updated": "2022-01-01", "data": list(zip(DAYS, V, strict=False))}]}),
+        DAILY,
+    ),
+    "a sheet a year": (
+        workbook(
+            **{
+                str(y): [["Month", "Sales"], *([f"{m} {y}", v] for m, v in zip(MONTHS, r, strict=True))]
+                for y, *r in years(3, 12)[::-1]
+            }
+        ),
+        MONTHLY,
+    ),
+    "years back to antiquity": ("Year,Sales\n-1000,1\n0,2\n500,3\n" + lines("{t.year},{v}", *YEARLY), YEARLY),
+}
+
+
+@pytest.mark.parametrize("kind", SHAPES)
+def test_a_shape_is_read_with_no_questions(kind):
+    content, (start, freq, count) = SHAPES[kind]
+    assert_series(read(content), start, freq, V[:count])
+
+
+def test_sheets_that_cover_the_same_times_are_not_run_together():
+    sheets = {name: [["Day", "Sales"], *zip(DAYS[:count], V, strict=False)] for name, count in (("a", 20), ("b", 30))}
+    assert_series(read(workbook(**sheets)), "2021-03-01", "D", V[:30])
+
+
+def test_tables_side_by_side_each_keep_their_own_dates():
+    content = "Date,Gold,,Date,Oil\n" + lines("{t:%Y-%m-%d},{v},,2020-{t:%m-%d},{i}.5", *DAILY)
+    assert_series(read(content), "2021-03-01", "D", V[:30])
+    assert_series(read(content, "Oil"), "2020-03-01", "D", np.arange(30) + 0.5)
+
+
+def test_numbered_columns_are_dated_from_a_start():
+    content = rows(["id", *(f"d_{n}" for n in range(1, 31))], ["a", *V[:30]], ["b", *V[1:31]])
+    with pytest.raises(LagwiseError, match="start"):
+        read(content)
+    assert_series(read(content, start="2021-03-01", step="day"), "2021-03-01", "D", V[1:31], "b")
+
+
+@pytest.mark.parametrize(("count", "hours"), [(23, [0, 1, 3, 4]), (25, [0, 1, 2, 2])])
+def test_numbered_hours_keep_to_the_clock_on_the_day_that_it_changes(count, hours):
+    body = [[f"2021-03-{d}", h + 1, 5 + h] for d in (27, 28, 29) for h in range(count if d == 28 else 24)]
+    times = read(rows(["Date", "Hour", "MW"], *body)).frame["time"]
+    changed = times[times.dt.day == 28].dt.hour.tolist()
+    assert (changed[:4], changed[-1]) == (hours, 23)
