@@ -3,13 +3,13 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from components.navigation import menu
+from components.navigation import ICON, menu
 from components.server import await_engine, lifespan, own_up
 from components.visitor import VisitorCookie
 
 
 def main() -> None:
-    st.set_page_config("Lagwise", page_icon=":material/show_chart:", layout="wide", initial_sidebar_state=220)
+    st.set_page_config("Lagwise", page_icon=ICON, layout="wide", initial_sidebar_state=220)
     page = menu()
 
     # Imported late so that the server answers, and the menu shows, while pandas loads.

@@ -12,6 +12,7 @@ import psutil
 from playwright.sync_api import Browser, Page
 
 from components.navigation import STOPS
+from core.lessons.registry import LESSONS
 from tests.browser import driver
 
 from .harness import PeakMemory, Row
@@ -77,10 +78,11 @@ def _visit(page: Page, title: str, also: str = "true") -> float:
 
 def _slide(page: Page) -> float:
     slider, spent = page.get_by_role("slider").first, []
-    for _ in range(5):
+    has_room = slider.evaluate("one => one.max - one.value > one.value - one.min")
+    for _ in range(3):
         slider.focus()
         page.evaluate(f"window.before = {_DRAWN}[0]; addEventListener('keyup', () => window.at = performance.now())")
-        slider.press("ArrowRight")
+        slider.press("ArrowRight" if has_room else "ArrowLeft")
         _in_page(page, "0", f"{_DRAWN}[0] !== window.before")
         spent.append(page.evaluate("(performance.now() - window.at) / 1000"))
         driver.settle(page)
@@ -111,6 +113,12 @@ def run(quick: bool) -> Iterator[Row]:
             seconds = _return(page, "Smooth", "Data")
             yield Row("Return to Smooth, while a comparison runs", seconds, PEER, bare_return, goal="400 ms")
             other.context.close()
+            _rest(pid)
+            for lesson in list(LESSONS)[: 1 if quick else None]:
+                page.goto(f"{page.url.rsplit('/', 1)[0]}/learn?lesson={lesson.name}")
+                page.locator(".js-plotly-plot").first.wait_for()
+                driver.settle(page)
+                yield Row(f"Move a slider, lesson `{lesson.name}`", _slide(page), PEER, bare_slide, goal="200 ms")
         for size in ["150 months"] if quick else ["150 months", "17,500 hours", "1,000,000 points", "1,000 series"]:
             with _opened(browser, folder) as (page, pid, _):
                 path = written(size, folder)

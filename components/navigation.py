@@ -6,6 +6,8 @@ from pathlib import Path
 import streamlit as st
 
 _FOLDER = Path(__file__).resolve().parents[1] / "pages"
+ICON = Path(__file__).with_name("icon.svg")
+"""A file, because the browser would fetch a Material icon for its tab from Google."""
 
 
 @dataclass(frozen=True)

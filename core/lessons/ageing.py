@@ -74,7 +74,7 @@ class BandsAndAge(Lesson):
         return Scene(
             side_by_side([Panel("Each day, and its band", traces, xaxis=span), below]),
             f"The band held {once[:CHANGE].mean():.0%} of the values before day {CHANGE}, and "
-            f"{once[CHANGE:].mean():.0%} since. The refitted model's has held {again[CHANGE:].mean():.0%} since.",
+            f"{once[CHANGE:].mean():.0%} since. Refitted, it has held {again[CHANGE:].mean():.0%} since.",
         )
 
     def quiz(self) -> Quiz:

@@ -78,7 +78,7 @@ def correlations(title: str, correlogram: Correlogram, marked: int = 0, x: str =
     lags, limit = np.arange(1, len(correlogram.values)), correlogram.band[1:]
     colours = [ACCENT if lag == marked else FORECAST for lag in lags]
     traces = [
-        band(lags + np.linspace(-0.5, 0.5, len(lags)), -limit, limit, "95% band for pure noise", ACTUAL, 0.25),
+        band(lags + np.linspace(-0.5, 0.5, len(lags)), -limit, limit, "95% band for chance", ACTUAL, 0.25),
         bars(lags, correlogram.values[1:], title, colours, showlegend=False),
     ]
     return Panel(title, traces, x, yaxis={"range": [-1, 1]})

@@ -32,7 +32,7 @@ class ThreeWeights(Lesson):
     guide = (
         "Blue is each month as forecast the month before. Red is the forecast for two more years.",
         "The bars show how much each past month, or each past year's season, counts in the latest estimate.",
-        "Each weight helps after one kind of change, and costs a little while nothing changes.",
+        "Each weight helps after one kind of change. Set near its top, it only chases noise while nothing changes.",
     )
 
     alpha: float = slider("Level weight (alpha)", 0.2, 0.05, 0.95, 0.05)

@@ -64,7 +64,8 @@ class SimpleOrFancy(Lesson):
             line(SIZES, fancy, "Network", FORECAST, width=2.5),
             dots([self.size] * 2, [simple[at], fancy[at]], "Your size", [PALETTE[1], FORECAST], 12, showlegend=False),
         ]
-        right = Panel("RMSE on new data", curves, "Values to learn from", {"type": "log", "tickvals": SIZES})
+        sizes = {"type": "log", "tickvals": SIZES, "range": np.log10([SIZES[0] / 1.2, SIZES[-1] * 1.4])}
+        right = Panel("RMSE on new data", curves, "Values to learn from", sizes)
         winner = "network" if fancy[at] < simple[at] else "linear model"
         gain = percent(1 - min(simple[at], fancy[at]) / max(simple[at], fancy[at]))
         reading = f"The filter responds most at step {peak}. With {self.size:,} values, the {winner} wins by {gain}."

@@ -72,11 +72,15 @@ class SeriesToTable(Lesson):
             "texttemplate": "%{text}",
             "textfont": {"size": 14},
             "colorscale": [[0, faded(ACTUAL, 0.12)], [0.5, faded(FORECAST, 0.45)], [1, faded(ACCENT, 0.45)]],
-            **{"showscale": False, "showlegend": False, "hoverinfo": "skip", "xgap": 2, "ygap": 2},
+            "showscale": False,
+            "showlegend": False,
+            "hoverinfo": "skip",
+            "xgap": 2,
+            "ygap": 2,
         }
         left = [
             Panel("The series, by hours from the target", series),
-            Panel("The table", [cells], yaxis={"autorange": "reversed", "showgrid": False, "dtick": 1}),
+            Panel("The table", [cells], " ", yaxis={"autorange": "reversed", "showgrid": False, "dtick": 1}),
         ]
         return Scene(
             side_by_side(left, [self._clock()]),

@@ -80,12 +80,9 @@ class ShuffledOrByTime(Lesson):
                 row += 1
         span = {"range": [-2, len(days) + 1]}
         left = [Panel("One of the series", series, xaxis=span), Panel("The tests", marks, "", span, {"visible": False})]
-        return Scene(
-            side_by_side(left, [scores("Typical miss", errors, colours)], widths=(2, 1)),
-            "The shuffled test promises a miss of {:.2f}, and the test by time {:.2f}. The future brings {:.2f}.".format(
-                *errors.values()
-            ),
-        )
+        chart = side_by_side(left, [scores("Typical miss", errors, colours)], widths=(2, 1))
+        reading = "The shuffled test promises a miss of {:.2f}, and the test by time {:.2f}. The future brings {:.2f}."
+        return Scene(chart, reading.format(*errors.values()))
 
     def quiz(self) -> Quiz:
         return Quiz(

@@ -42,7 +42,7 @@ class ShopStock(Lesson):
     terms = ("ARMA", "AR order", "MA order", "Shock", "Coefficient", "Training", "RMSE")
     opens = ("compare", "Errors in detail")
     guide = (
-        "An ARMA(1, 2) is fitted to 2,000 days of stock, and tested on the next 1,000. The chart shows where they meet.",
+        "An ARMA(1, 2) is fitted to 2,000 days of stock, and tested on the next 1,000. The chart shows the join.",
         "The shares that leave are the MA coefficients, with their sign turned.",
         "If the AR and MA parts nearly cancel, many sets of shares fit equally well, and the estimates stray.",
     )

@@ -30,7 +30,7 @@ class Neighbourhood(Lesson):
         "The larger a red dot, the more it weighs in the red line. That line's height at its centre is the smooth.",
         "Top right: the smooth's error against the truth is bias squared plus variance. The dot marks your span.",
         "Bottom right: a rolling mean averages past values equally, while an MA(q) model fits weights to past "
-        "surprises. They share only a name, and on a true MA(2) series the rolling mean forecasts far worse.",
+        "surprises. They share only a name, and on a true MA(2) series the rolling mean forecasts worse.",
     )
 
     span: float = slider("Span", 0.3, SPANS[0], SPANS[-1], 0.05)
@@ -70,10 +70,11 @@ class Neighbourhood(Lesson):
         ]
         namesakes = scores("Forecast error on an MA(2) series", rolling_against_ma(self.draw), (ACTUAL, FORECAST))
         whole = Panel("One neighbourhood", traces, "Step")
+        errors = Panel("Error by span", curves, yaxis={"range": [0, 5 * total.min()]})
         return Scene(
-            side_by_side([whole], [Panel("Error by span", curves), namesakes], widths=(3, 2)),
-            f"This line rests on {near.sum()} values, and the best span here is about {SPANS[total.argmin()]}. A rolling "
-            "mean is no MA(q) model: it averages past values, and the model weighs past surprises.",
+            side_by_side([whole], [errors, namesakes], widths=(3, 2)),
+            f"This line rests on {near.sum()} values, and the best span here is about {SPANS[total.argmin()]}. "
+            "A rolling mean is no MA(q) model: it averages past values, and the model weighs past surprises.",
         )
 
     def quiz(self) -> Quiz:

@@ -82,3 +82,15 @@ def test_work_follows_its_browser_and_its_link_and_nobody_else(server, page, bro
     stranger.goto(link)
     await_trace(stranger, "Forecast")
     stranger.context.close()
+
+
+def test_a_lessons_link_keeps_its_sliders(server, page, browser):
+    page.goto(f"{server.url}/learn?lesson=arma")
+    page.get_by_role("slider").first.press("ArrowLeft")
+    page.wait_for_url("**arma.carried=80*")
+    student = driver.new_page(browser)
+    student.goto(page.url)
+    await_trace(student, "ARMA")
+    drawn = "document.querySelector('.js-plotly-plot').data.find(one => one.type === 'bar' && one.name === 'Actual').y"
+    assert student.evaluate(drawn) == [80, 40, 20]
+    student.context.close()

@@ -1,0 +1,58 @@
+import io
+import json
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+
+import core
+from core.command.main import run
+from core.models.registry import MODELS
+from tests.support import ROOT
+
+AIRLINE = str(ROOT / "core" / "samples" / "data" / "airline.csv")
+
+
+def test_inspect_prints_the_summary_as_json(capsys):
+    assert run(["inspect", AIRLINE, "--json"]) == 0
+    summary = json.loads(capsys.readouterr().out)
+    assert (summary["count"], summary["sum"], summary["n_series"]) == (144, 40_363, 1)
+
+
+def test_forecast_prints_what_core_returns(capsys):
+    assert run(["forecast", AIRLINE, "--model", "theta", "--horizon", "3", "--levels", "50"]) == 0
+    printed = pd.read_csv(io.StringIO(capsys.readouterr().out))
+    expected = core.forecast(core.read(AIRLINE), 3, "theta", (50,))
+    assert list(printed["time"]) == ["1961-01-01", "1961-02-01", "1961-03-01"]
+    pd.testing.assert_frame_equal(printed.iloc[:, 2:], expected.iloc[:, 2:])
+
+
+def test_compare_ranks_the_models_in_worker_processes():
+    command = [sys.executable, "cli.py", "compare", AIRLINE, "--models", "naive,seasonal_naive"]
+    lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
+    assert [line.split()[0] for line in lines[:3]] == ["model", "seasonal_naive", "naive"]
+
+
+def test_models_lists_every_model(capsys):
+    assert run(["models"]) == 0
+    assert [line.split()[0] for line in capsys.readouterr().out.splitlines()] == [model.name for model in MODELS]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["inspect", "absent.csv"], "absent.csv"),
+        (["forecast", AIRLINE, "--target", "profit"], "profit"),
+        (["forecast", AIRLINE, "--model", "oracle"], "oracle"),
+        (["forecast", AIRLINE, "--horizon", "0"], "horizon"),
+        (["forecast", AIRLINE, "--levels", "80,high"], "levels"),
+        (["forecast", AIRLINE, "-o", "plan.doc"], ".xlsx"),
+        (["forecast", AIRLINE, "-o", AIRLINE], "airline.csv"),
+        (["compare", AIRLINE, "--models", "naive,oracle"], "oracle"),
+    ],
+)
+def test_what_the_user_can_put_right_is_named_and_exits_with_2(arguments, cause, capsys):
+    assert run(arguments) == 2
+    printed = capsys.readouterr()
+    assert printed.out == "" and cause in printed.err and "Traceback" not in printed.err
