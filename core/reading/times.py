@@ -133,6 +133,11 @@ def _parse_dates(texts: list[str], codes: np.ndarray, order: DateOrder | None) -
         fitting = list(dict.fromkeys([*fitting, "year_first"]))
     style, *rivals = _most_regular({style: days[style] for style in fitting}, texts)
     grains = np.array([GRAINS.index(date.grain) if date else -1 for date in picked[style]] + [-1])
+    month, full = GRAINS.index("month"), grains[:-1] == GRAINS.index("day")
+    months = days[style].astype("datetime64[M]")
+    if month in grains and 2 < len(np.unique(months[full])) == full.sum():
+        # With one date a month, a typed `Jan 2021` is a row like the others, and no subtotal.
+        days[style], grains[:-1][full] = np.where(full, months, days[style]), month
     finest = max((g for g in set(grains) if g >= 0 and (grains == g).mean() > 0.2), default=max(grains.max(), 0))
     coarser = ((grains >= 0) & (grains < finest))[codes]
 

@@ -177,3 +177,10 @@ def test_hours_worked_are_not_added_to_the_date():
 def test_the_order_date_wins_over_the_shipping_date():
     data = read("Ship Date,Order Date,Sales\n" + lines("2022-01-{t:%d},{t:%Y-%m-%d},{v}", "2021-03-01", "D"))
     assert data.about.time_name == "Order Date"
+
+
+@pytest.mark.parametrize("freq", ["MS", "ME"])
+def test_months_typed_as_text_among_monthly_dates_are_kept(freq):
+    times = enumerate(pd.date_range("2021-01-01", periods=30, freq=freq))
+    rows = "".join(f"{time:{'%Y-%m-%d' if i % 9 else '%b %Y'}},{i}\n" for i, time in times)
+    assert_series(read(f"Month,Sales\n{rows}"), "2021-01-01", "MS", list(range(30)))
