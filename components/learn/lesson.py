@@ -45,16 +45,16 @@ def lesson(kind: type[Lesson]) -> None:
 
 def _control(key: str, field: FieldInfo) -> Any:
     label, options = str(field.title), get_args(field.annotation)
-    shared = {"key": key, "bind": "query-params", "help": tooltip(label, field.description, map(str, options))}
+    about = tooltip(label, field.description, map(str, options))
+    shared: dict[str, Any] = {"key": key, "bind": "query-params", "help": about}
     if options and isinstance(field.default, str):
         return st.selectbox(label, options, options.index(field.default), **shared)
     if options:
         return st.select_slider(label, options, field.default, **shared)
     low, high = field.metadata[0].ge, field.metadata[1].le
-    assert isinstance(field.json_schema_extra, dict) and field.annotation
-    return st.slider(
-        label, *map(field.annotation, (low, high, field.default, field.json_schema_extra["step"])), **shared
-    )
+    assert isinstance(field.json_schema_extra, dict)
+    number: Any = field.annotation
+    return st.slider(label, *map(number, (low, high, field.default, field.json_schema_extra["step"])), **shared)
 
 
 def _draw() -> int:
