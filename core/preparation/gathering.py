@@ -26,6 +26,12 @@ def times_of(frame: pd.DataFrame) -> pd.DatetimeIndex:
     return pd.DatetimeIndex(frame["time"].array)
 
 
+def way_of(name: str, how: str, ways: Ways) -> str:
+    """The aggregate for a column of numbers, when the value's is `how`."""
+    way = how if name == "value" else ways.get(name, "amount" if is_amount(name) else "mean")
+    return way.replace("amount", "sum" if how == "sum" else "mean")
+
+
 def merged(frame: pd.DataFrame, positions: Ints, how: str, ways: Ways) -> tuple[pd.DataFrame, Ints]:
     """One row for each series and position, in order, and its position.
 
@@ -40,8 +46,7 @@ def merged(frame: pd.DataFrame, positions: Ints, how: str, ways: Ways) -> tuple[
     unique, firsts = np.unique(keys, return_index=True)
     rows = frame.iloc[firsts].reset_index(drop=True)
     for name, column in frame.drop(columns=["series", "time"]).items():
-        way = how if name == "value" else ways.get(name, "amount" if is_amount(name) else "mean")
-        way = "first" if column.dtype.kind not in "fiub" else way.replace("amount", "sum" if how == "sum" else "mean")
+        way = way_of(name, how, ways) if column.dtype.kind in "fiub" else "first"
         combined = groups[name].sum(min_count=1) if way == "sum" else groups[name].agg(way)
         rows[name] = (combined.astype(float) if name == "value" else combined).array
     return rows, unique % width + low

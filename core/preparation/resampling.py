@@ -12,7 +12,7 @@ from ..timeline import Timeline
 from ..timeline.clock import DAY, instants
 from ..timeline.periods import steps_between
 from ..wording import counted
-from .gathering import Ways, gather, times_of, trimmed, with_values
+from .gathering import Ways, gather, times_of, trimmed, way_of, with_values
 
 MISSING = "missing steps"
 """The column, with no role, that counts the shorter steps that each period has no value for."""
@@ -37,15 +37,19 @@ def resample(data: Dataset, timeline: Timeline, how: str, ways: Ways) -> Dataset
     A total is scaled up for the steps that it lacks, and is missing if it lacks over half. A total or a count of a
     period that the series covers only in part is left out, as is any other figure for under half a period.
     """
+    if timeline.seconds < data.timeline.seconds:
+        step = data.timeline.span(1)
+        raise LagwiseError(f"The data has a step of {step}, and cannot be split. Choose a longer step.")
+    read = len(data.frame)
+    if how == "sum" and data.timeline.unit == "week" and timeline.unit != "week":
+        data = _by_day(data, ways)
     base, frame = data.timeline, data.frame
-    if timeline.seconds < base.seconds:
-        raise LagwiseError(f"The data has a step of {base.span(1)}, and cannot be split. Choose a longer step.")
     result = gather(data, timeline, how, True, ways)
     times = times_of(result.frame)
     whole = steps_between(base, times, timeline.times_at(timeline.positions(times) + 1, times))
     rows, seen = _tallies(frame, result.frame, timeline)
     result = replace(result, frame=result.frame.assign(**{MISSING: whole - seen}))
-    result = result.changing("step", len(frame), f"Took the {how} of each {_period(timeline)}.")
+    result = result.changing("step", read, f"Took the {how} of each {_period(timeline)}.")
     if how == "sum" and (count := int(((seen < rows) & (rows >= whole)).sum())):
         scale = np.where(2 * seen >= rows, rows / np.maximum(seen, 1), np.nan)
         text = f"Scaled up {counted(count, 'total')} for missing steps. One that lacks over 1% is never scored, and "
@@ -58,6 +62,21 @@ def resample(data: Dataset, timeline: Timeline, how: str, ways: Ways) -> Dataset
         )
         result = result.changing("step", 0, text)
     return _without(result, rows < (whole if how in ("sum", "count") else whole / 2))
+
+
+def _by_day(data: Dataset, ways: Ways) -> Dataset:
+    """Weekly totals shared evenly among their days, so that no month holds four weeks and the next five."""
+    weeks, days, times = data.timeline, 7 * data.timeline.count, times_of(data.frame)
+    ending = "end" in data.about.time_name.lower() or weeks.clock(times[:1])[0].dayofweek in (4, 5)
+    rows, day = np.divmod(np.arange(len(times) * days), days)
+    daily = weeks.replace(unit="day", count=1)
+    frame = data.frame.iloc[rows].reset_index(drop=True)
+    frame["time"] = daily.times_at(daily.positions(times)[rows] + day - (days - 1) * ending, times)
+    for name in frame.select_dtypes("number"):
+        way = way_of(name, "sum", ways)
+        frame[name] = frame[name] / days if way == "sum" else frame[name].where((day == days // 2) | (way == "mean"))
+    text = f"Shared each total among the {days} days that {'end' if ending else 'start'} on its date."
+    return replace(data, frame=frame, about=data.about.replace(timeline=daily)).changing("step", len(times), text)
 
 
 def _tallies(frame: pd.DataFrame, result: pd.DataFrame, timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:

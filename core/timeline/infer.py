@@ -55,7 +55,7 @@ def gathering_timeline(times: pd.DatetimeIndex, offsets: Offsets = ()) -> Timeli
 
 def period_timeline(step: Timeline, times: pd.DatetimeIndex, fiscal_start: int = 1) -> Timeline:
     """`step`, anchored where its calendar periods start: midnight, Monday, or the first month of the fiscal year."""
-    if step.unit in MONTHS:
+    if step.unit in (*MONTHS, "half-month"):
         return step.replace(anchor=int(first_days(np.array(fiscal_start - 1))) * DAY)
     if step.seconds > DAY:
         # The calendar has no fortnights, so they start with the first day or week of the data.
@@ -126,6 +126,8 @@ def _by_date(clock: Ints) -> Timeline | None:
     monthly, share = _monthly(days, hour) if np.median(gaps) >= 27 else (None, 0.0)
     if monthly and share >= 0.8:
         return monthly
+    if 13 <= np.median(gaps) <= 17 and (halves := _twice_monthly(days, hour)):
+        return halves
     step = _exact_step(gaps)
     if monthly and not step:
         return monthly
@@ -161,6 +163,17 @@ def _monthly(days: Ints, hour: int) -> tuple[Timeline | None, float]:
     return best, most
 
 
+def _twice_monthly(days: Ints, hour: int) -> Timeline | None:
+    """The timeline of two days in each month, such as the 15th and the last, if most of `days` fall on them."""
+    months = months_of(days * DAY)
+    of_month = np.where(days + 1 == first_days(months + 1), 31, days + 1 - first_days(months))
+    counts = np.bincount(of_month, minlength=32)
+    early, late = sorted(np.argsort(-counts, kind="stable")[:2].tolist())
+    # A pay day that falls on a weekend moves, so up to two in seven are elsewhere.
+    fits = counts[early] + counts[late] > 0.6 * len(days) and 13 <= late - early <= 17 and (np.diff(days) % 14).any()
+    return Timeline(unit="half-month", anchor=hour, month_days=(early, late)) if fits else None
+
+
 def _exact_step(gaps: Ints) -> int:
     """The longest common gap that divides nearly all the others, or 0."""
     sizes, counts = np.unique(gaps, return_counts=True)
@@ -194,5 +207,5 @@ def _commonest(values: Ints) -> tuple[int, float]:
 
 
 def _fixed(step: int, anchor: int) -> Timeline:
-    unit = next(unit for unit in reversed(SECONDS) if unit not in MONTHS and step % SECONDS[unit] == 0)
+    unit = next(unit for unit in reversed(SECONDS) if SECONDS[unit] <= 7 * DAY and step % SECONDS[unit] == 0)
     return Timeline(unit=unit, count=int(step // SECONDS[unit]), anchor=anchor)

@@ -64,6 +64,9 @@ def describe(timeline: Timeline) -> str:
     if timeline.unit in MONTHS and (timeline.month_end or timeline.rolled or anchor.day > 1):
         day = "the last day" if timeline.month_end else f"day {anchor.day}"
         parts.append(f"on {day} of the month{', moved off weekends' if timeline.rolled else ''}")
+    if timeline.unit == "half-month":
+        early, late = timeline.month_days
+        parts.append(f"on day {early} and {'the last day' if late == 31 else f'day {late}'} of the month")
     if closed := [f"{calendar.day_name[day]}s" for day in range(7) if day not in timeline.weekdays]:
         parts.append(f"except on {listed(closed)}")
     if timeline.hours:

@@ -15,7 +15,7 @@ from ..wording import counted
 from .clock import DAY, MONDAY, Offsets, as_times, clock_seconds, from_clock, instants
 from .opening import Hours, Opening, opening, weekly_slots
 
-Unit = Literal["second", "minute", "hour", "day", "week", "month", "quarter", "year"]
+Unit = Literal["second", "minute", "hour", "day", "week", "half-month", "month", "quarter", "year"]
 
 YEAR = 365.25 * DAY
 SECONDS: dict[Unit, float] = {
@@ -24,6 +24,7 @@ SECONDS: dict[Unit, float] = {
     "hour": 3_600,
     "day": DAY,
     "week": 7 * DAY,
+    "half-month": YEAR / 24,
     "month": YEAR / 12,
     "quarter": YEAR / 4,
     "year": YEAR,
@@ -34,8 +35,9 @@ WORKING_DAYS = (0, 1, 2, 3, 4)
 MOST_STEPS = 5_000_000
 TRADING_DAYS = 252
 
-_HORIZONS = {"year": 5, "quarter": 8, "month": 12, "week": 13, "day": 28}
+_HORIZONS = {"year": 5, "quarter": 8, "month": 12, "half-month": 12, "week": 13, "day": 28}
 _SHORT = {"s": "second", "sec": "second", "min": "minute", "h": "hour", "d": "day", "w": "week"}
+_SHORT |= {"halfmonth": "half-month"}
 
 
 class Timeline(Spec):
@@ -48,6 +50,8 @@ class Timeline(Spec):
     month_end: bool = False
     rolled: bool = False
     """A monthly date that falls on a weekend moves to a weekday: back for month ends, otherwise forward."""
+    month_days: tuple[int, int] = (1, 16)
+    """The two days of the month that half-months fall on. In a shorter month, a later day is its last."""
     weekdays: tuple[int, ...] = Field(default=EVERY_DAY, min_length=1)
     hours: Hours = ()
     exchange: str | None = None
@@ -65,7 +69,7 @@ class Timeline(Spec):
             return cls(unit="day", weekdays=WORKING_DAYS)
         count, word = re.split(r"(?!\d)", text, maxsplit=1)
         unit = _SHORT.get(word, word.removesuffix("s"))
-        if unit not in SECONDS or len(count) > 6 or int(count or 1) < 1:
+        if unit not in SECONDS or (unit == "half-month" and count) or len(count) > 6 or int(count or 1) < 1:
             raise LagwiseError(f"'{name}' is not a step. Write one such as 15min, hour, business_day, week or month.")
         return cls.parse({"unit": unit, "count": int(count or 1)})
 
@@ -145,6 +149,10 @@ class Timeline(Spec):
         if self.unit in MONTHS:
             months = MONTHS[self.unit] * self.count
             return (months_of(self._read(times)) - months_of(self._anchor) + (0 if floor else months // 2)) // months
+        if self.unit == "half-month":
+            seconds = self._read(times) + (0 if floor else int(self.seconds) // 2)
+            first = 2 * months_of(seconds)
+            return np.asarray(first - 1 + (seconds >= self._halves(first)) + (seconds >= self._halves(first + 1)))
         snapped = self._snapped(times, floor)
         return self._opening.numbers(snapped) if self.closes else (snapped - self._anchor) // int(self.seconds)
 
@@ -158,6 +166,8 @@ class Timeline(Spec):
         """The times of numbered steps, in the zone and resolution of `like`."""
         if self.unit in MONTHS:
             seconds = self._monthly(positions)
+        elif self.unit == "half-month":
+            seconds = self._halves(positions)
         else:
             seconds = self._opening.seconds(positions) if self.closes else self._anchor + positions * int(self.seconds)
         if self.counts_elapsed:
@@ -193,6 +203,10 @@ class Timeline(Spec):
         # A daily reading belongs to its date, unless readings are taken around midnight and fall either side of it.
         early = 0 if floor else hour if step == DAY and 3 * 3_600 < hour < 21 * 3_600 else step // 2
         return self._anchor + (self._read(times) - self._anchor + early) // step * step
+
+    def _halves(self, positions: Ints) -> Ints:
+        months, day = positions // 2, np.take(self.month_days, positions % 2)
+        return np.asarray((np.minimum(first_days(months) + day, first_days(months + 1)) - 1) * DAY + self._anchor % DAY)
 
     def _monthly(self, positions: Ints) -> Ints:
         first = months_of(self._anchor)

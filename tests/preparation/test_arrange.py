@@ -226,3 +226,16 @@ def test_times_three_centuries_apart_can_be_subtracted():
 def test_a_lone_series_that_ends_in_zeros_has_paused_until_they_outlast_a_season(zeros, over):
     sales = dated([*seasonal(120), *[0] * zeros], "W", name="sales")
     assert (core.forecast(sales, 4, "mean")["hi_95"].max() == 0) == over
+
+
+@pytest.mark.parametrize(("freq", "lead"), [("W-MON", 0), ("W-SAT", 6)])
+def test_weeks_are_split_between_months_by_their_days(freq, lead):
+    weeks = dated(seasonal(30), freq, "2024-01-06", "sales")
+    days = pd.Series(
+        np.repeat(weeks.to_numpy() / 7, 7), pd.date_range(weeks.index[0], periods=210) - pd.Timedelta(days=lead)
+    )
+    months = days.resample("MS").agg(["sum", "size"])
+    whole = months[months["size"] == months.index.days_in_month]
+    result = arranged(weeks, step="month").series()
+    assert list(result.index) == list(whole.index)
+    assert_allclose(result, whole["sum"])

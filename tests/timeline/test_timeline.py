@@ -176,3 +176,12 @@ def test_the_summary_counts_gaps_and_duplicates():
     summary = summarise_times(times, infer_timeline(times))
     assert (summary.steps, summary.missing, summary.gaps, summary.longest_gap, summary.duplicates) == (40, 4, 2, 3, 1)
     assert summary.spacing["1 day"] == pytest.approx(33 / 35)
+
+
+@pytest.mark.parametrize("freq", ["SMS", "SME", "SMS-16"])
+def test_twice_a_month_keeps_its_two_days(freq):
+    times = pd.date_range("2023-01-01", periods=60, freq=freq)
+    timeline = infer_timeline(times[:40].delete([7, 20]))
+    assert (timeline.name, timeline.cycles["year"]) == ("half-month", 24)
+    assert list(timeline.after(times[39], 20)) == list(times[40:])
+    assert (np.diff(timeline.positions(times + pd.Timedelta(days=2))) == 1).all()
