@@ -6,8 +6,8 @@ import pandas as pd
 from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..reading.attach import aligned
-from ..reading.read import records_of
 from ..reading.settings import Reading
+from ..reading.sheets import records_of
 from ..source import Source
 from ..wording import listed
 from .adjusting import moments

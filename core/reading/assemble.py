@@ -19,7 +19,7 @@ from .records import SKIP, Records
 from .settings import Reading
 from .table import distinct
 from .targets import is_row_number
-from .words import IDENTIFIER, says, words_of
+from .words import IDENTIFIER, PLANNED, says, words_of
 
 ROWS = "Rows"
 """The target's name when rows are counted."""
@@ -180,6 +180,7 @@ def _split(
         if role != "ignore":
             roles[name] = role
     known = [name for name, role in roles.items() if role == "known"]
+    early = [name for name, role in roles.items() if role == "past" and future[name].notna().any()]
     future = future[["series", "time", *known]].dropna(subset=known, how="all").reset_index(drop=True)
     notes = []
     if known and len(future):
@@ -187,6 +188,8 @@ def _split(
         notes.append(f"Known ahead, with values for {steps}: {listed(map(quoted, known))}.")
     elif ahead.any():
         notes.append(f"Left out {counted(len(np.unique(ticks[ahead])), 'time')} after the last value.")
+    if early := [name for name in early if name not in reading.roles]:
+        notes.append(f"The later values of {listed(map(quoted, early), most=4)} are used only if marked known ahead.")
     frame = frame if len(roles) == frame.shape[1] - len(OWN_COLUMNS) else frame[[*OWN_COLUMNS, *roles]]
     return frame, future if known and len(future) else pd.DataFrame(), roles, notes
 
@@ -201,9 +204,8 @@ def _role(frame: pd.DataFrame, future: pd.DataFrame, name: str) -> Role:
         given = future[name].notna()
         idle = frame[name].dtype.kind == "f" and (future[name] == 0).all() and (frame[name] == 0).mean() < 0.5
         # Measures that are published a step or two before the target are not known ahead.
-        reaches = (
-            future.loc[given, "time"].nunique() > 2 or frame[name].dtype.kind != "f" or frame[name].isin((0, 1)).all()
-        )
+        planned = frame[name].dtype.kind != "f" or frame[name].isin((0, 1)).all() or says(PLANNED, name)
+        reaches = planned or future.loc[given, "time"].nunique() > 2
         if given[future["time"] == future["time"].min()].mean() > 0.5 and reaches and not idle:
             return "known"
     return "past"

@@ -18,8 +18,10 @@ from ..errors import LagwiseError, reason
 from . import limits
 from .delimited import split_text
 from .json_records import json_cells, looks_like_json
+from .kinds import Kind, kind_of
+from .markup import looks_like_markup, markup_cells
 from .settings import Reading
-from .table import Grid, Table
+from .table import Grid, Table, sample_of
 
 Sheets = dict[str, Callable[[], Grid | Table]]
 """The tables that a file may hold, by name, each read when called. A file with just one names it ''."""
@@ -28,7 +30,6 @@ _KINDS = "Open a CSV, text, Excel, ODS, Parquet or JSON file."
 _NOT_TABLES = {
     "a picture": (b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"RIFF", b"II*\x00", b"MM\x00*", b"<svg"),
     "a PDF document": (b"%PDF",),
-    "a web page or XML": (b"<!doctype", b"<!DOCTYPE", b"<html", b"<HTML", b"<?xml", b"<table"),
     "an archive that is neither zip nor gzip": (b"7z\xbc\xaf", b"Rar!", b"\xfd7zXZ", b"BZh9"),
 }
 _WORKBOOK_PARTS = {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}
@@ -51,7 +52,7 @@ def sheets_in(content: bytes, reading: Reading, nesting: int = 0) -> Sheets:
     if content.startswith(b"PK\x03\x04"):
         return _zipped(content, reading, nesting)
     if content.startswith(b"\xd0\xcf\x11\xe0"):
-        return _workbook(content)
+        return _workbook(content, reading)
     if content.startswith(b"PAR1"):
         return {"": partial(_parquet, content)}
     return {"": partial(_text, content, reading)}
@@ -79,7 +80,7 @@ def _zipped(content: bytes, reading: Reading, nesting: int) -> Sheets:
             for member in members:
                 if member.filename.startswith("xl/worksheets/"):
                     _check_extent(archive.open(member).read(2_000))
-            return _workbook(content)
+            return _workbook(content, reading)
 
     def inside(member: zipfile.ZipInfo) -> Sheets:
         with _unpacking("zip archive"):
@@ -106,7 +107,7 @@ def _check_extent(sheet_start: bytes) -> None:
         limits.check_shape(int(corner[2]), width)
 
 
-def _workbook(content: bytes) -> Sheets:
+def _workbook(content: bytes, reading: Reading) -> Sheets:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     with _unpacking("workbook"):
@@ -115,10 +116,17 @@ def _workbook(content: bytes) -> Sheets:
     def read(name: str) -> Grid:
         with _unpacking("workbook"):
             rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
-        return Grid.of_rows([[_cell_text(cell) for cell in row] for row in rows])
+        return _unbundled(Grid.of_rows([[_cell_text(cell) for cell in row] for row in rows]), reading)
 
     shown = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
     return {name: partial(read, name) for name in shown or book.sheet_names}
+
+
+def _unbundled(grid: Grid, reading: Reading) -> Grid:
+    """A spreadsheet that was given the wrong separator holds each whole line in one cell, and saves it so."""
+    if len(grid.columns) != 1 or any(kind_of(cell) > Kind.TEXT for cell in sample_of(grid.columns[0][1:], 5)):
+        return grid
+    return split_text("\n".join(grid.columns[0].fill_null("").to_pylist()), reading.separator)
 
 
 def _cell_text(cell: Any) -> str:
@@ -154,7 +162,12 @@ def _text(content: bytes, reading: Reading) -> Grid | Table:
     if not looks_like_json(content[:1_000].decode("ascii", "ignore")):
         limits.check_shape(max(content.count(b"\n"), content.count(b"\r") if b"\r" in content else 0) - 1)
     text, encoding = _decoded(content, reading.encoding)
-    cells = json_cells(text) if looks_like_json(text) else split_text(text, reading.separator)
+    if looks_like_json(text):
+        cells = json_cells(text)
+    elif not looks_like_markup(text):
+        cells = _unbundled(split_text(text, reading.separator), reading)
+    elif not (cells := markup_cells(text)).columns:
+        raise LagwiseError(f"The file is a web page or XML with no table in it. {_KINDS}")
     return replace(cells, found=cells.found | {"encoding": encoding})
 
 

@@ -12,7 +12,7 @@ ANY = "any"
 GRAINS = ("year", "half", "quarter", "month", "week", "day", "clock")
 
 CLOCK = (
-    r"^(?P<date>.*?)(?:^|[ t_,:]+|[ ,]+(?:at|um|a|-) )"
+    r"^(?P<date>.*?)(?:^|[ t_,:]+|[ ,]+(?:at|um|a|-|@) )"
     r"(?:(?P<hour>\d{1,2})(?::|h)(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
     r"|(?P<bare>\d{1,2}) ?(?P<half>[ap])\.?m\.?)"
     r" ?(?:(?P<noon>[ap])\.? ?m\.?|h|uhr)? ?(?P<zone>z|[a-z]{2,4}t|utc|mes?z)? ?(?P<offset>[-+]\d\d(?::?\d\d)?)?"
@@ -24,7 +24,7 @@ SPELLINGS = (
     (r"^(\d{8})[t _-]?(\d\d)(\d\d)(\d\d)(z|[-+]\d{4})?$", r"\1 \2:\3:\4\5"),
     (r"^(\d{8})[t _:-](\d\d)(\d\d)(z)?$", r"\1 \2:\3\4"),
     (r"^(\d{8}|\d+[-/.]\d+[-/.]\d+)[t _](\d\d?)(z|[-+]\d\d)?$", r"\1 \2:00\3"),
-    (r"^(\d+[-/.]\d+[-/.]\d+) (\d\d?)\.(\d\d)\.(\d\d)$", r"\1 \2:\3:\4"),
+    (r"^(\d+[-/.]\w+[-/.]\d+)[ -](\d\d?)\.(\d\d)\.(\d\d(?:\.\d+)?(?: [ap]m)?)$", r"\1 \2:\3:\4"),
     (r"^(\d+[-/.]\d+[-/.]\d+) (\d\d?)\.(\d\d)$", r"\1 \2:\3"),
     (r"^(.* \d\d?)-([ap]m)$", r"\1 \2"),
     (r"^(.*) (\d\d:\d\d:\d\d)( [a-z]+| [-+]\d{4})? (\d{4})$", r"\1 \4 \2\3"),
@@ -32,7 +32,7 @@ SPELLINGS = (
 """Rarer ways to write a time of day, and the usual way."""
 
 _NOISE = {"st", "nd", "rd", "th", "er", "de", "del", "of", "the", "ending", "commencing", "ended", "cy", "r", "p", "e"}
-_NOISE |= {"o", "eme"}
+_NOISE |= {"o", "eme", *map(folded, "년월일г")}
 _UNITS = {
     **dict.fromkeys(["q", "qtr", "quarter", "quartal", "t", "trim", "trimestre", "k", "kwartaal", "vj"], "quarter"),
     **dict.fromkeys(["w", "wk", "week", "kw", "woche", "semaine", "semana", "v", "u"], "week"),
@@ -119,7 +119,7 @@ def _readings(text: str) -> dict[str, Date]:
     if "fy" in words:
         words.remove("fy")
         if not words and len(numbers) == 1:
-            return {"fiscal": Date(_year(numbers[0]), grain="year")}
+            return {"fy": Date(_year(numbers[0]), grain="year")}
     if not words:
         return _numeric(numbers, text)
     months = [MONTHS[word] for word in words if word in MONTHS]

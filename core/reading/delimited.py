@@ -22,6 +22,9 @@ _SAMPLE = 60
 
 
 def split_text(text: str, separator: str | None) -> Grid:
+    if '="' in text[:5_000]:
+        # Exports write ="007" so that a spreadsheet keeps it as text.
+        text = re.sub(r'(?m)(?<![^,;\t\n])=(?="[^"\n]*"(?![^,;\t\r\n]))', "", text)
     lines = _sample(text)
     separator = separator or _separator(lines)
     if separator == "spaces":

@@ -90,7 +90,9 @@ def _merit(row: Row, filled: list[int]) -> float:
     merit = (len(set(cells)) + len(cells)) / 2 - 0.7 * units - numbers
     if words_of(label) == "title":
         return merit + 0.2
-    if label.endswith(":") or (says(METADATA, label) and not any(says(TIME, cell) for cell in cells[1:])):
+    if label.endswith(":") or (
+        says(METADATA, label) and not any(says(TIME, cell) and len(cell.split()) < 3 for cell in cells[1:])
+    ):
         return 0.6 * merit
     return merit + 0.4 * any(says(TIME, cell) for cell in cells) + 0.6 * (not label)
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import LagwiseError
 from .dates import is_time
+from .json_stat import json_stat
 from .limits import check_depth, check_shape
 from .table import Grid, Table, distinct
 from .words import TIME, says
@@ -35,6 +36,8 @@ def json_cells(text: str) -> Grid | Table:
         raise LagwiseError(
             f"The JSON is broken at line {error.lineno}: {error.msg}. Mend or export it again."
         ) from None
+    if len(documents) == 1 and (cube := json_stat(documents[0])) is not None:
+        return cube
     records = _records(documents[0] if len(documents) == 1 else documents, "value")
     names = list(dict.fromkeys(name for record in records for name in record))
     check_shape(len(records), len(names))

@@ -68,19 +68,17 @@ def _distinct_rows(columns: pd.DataFrame, times: np.ndarray) -> int:
 
 
 def _candidates(columns: pd.DataFrame, dates: int) -> list[str]:
-    """Text first, then ids, then other whole numbers with few values; flags last."""
-    ranks = {}
+    """Text first, then ids, then other numbers with few values; flags last."""
+    ranks, numbers, most = {}, columns.select_dtypes("float").columns, 1.5 * len(columns) / dates
     for name, column in columns.items():
         if column.dtype.kind != "f":
             ranks[name] = 3 if says(FLAG, name) else 0
-        elif not ((values := column.to_numpy()) % 1 > 0).any():
-            if not is_measure(name, values):
-                ranks[name] = 1
-            elif (
-                not any(says(words, name) for words in (*TARGETS, FLOW, LEVEL, FLAG))
-                and column.nunique() <= 1.5 * len(column) / dates
-            ):
-                ranks[name] = 2
+        elif not is_measure(name, column.to_numpy()):
+            ranks[name] = 1
+        elif len(numbers) == 1 or any(says(words, name) for words in (*TARGETS, FLOW, LEVEL, FLAG)):
+            continue
+        elif column[: int(4 * most)].nunique() <= most and column.nunique() <= most:
+            ranks[name] = 2
     return sorted(ranks, key=ranks.__getitem__)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from ..errors import LagwiseError
 from ..wording import counted
+from .groups import captions
 from .headers import column_names, heads_periods
 from .kinds import Kind, kind_of
 from .table import Cells, Grid, Row, Table, is_filled
@@ -51,6 +52,8 @@ class _Profile:
         if self.times:
             dated = [kind_of(row[at]) for at in self.times]
             return max(dated) >= Kind.YEAR and (dated[0] != Kind.TEXT or (len(dated) > 1 and Kind.NUMBER in kinds))
+        if 0 in self.numbers and max(kinds) < Kind.NUMBER:
+            return False
         return len(kinds) - kinds.count(Kind.EMPTY) > 2 * wrong and not _is_rule(row)
 
     def heads(self, row: Row) -> bool:
@@ -66,6 +69,16 @@ def _is_comment(row: Row) -> bool:
 def _gives_span(row: Row, below: Row) -> bool:
     """Whether a row holds only the first and the last year of the wide table below it."""
     return [kind_of(cell) for cell in row if cell] == [Kind.YEAR] * 2 and sum(map(bool, below)) > 8
+
+
+def _is_long(row: Row) -> bool:
+    return sum(kind_of(cell) in (Kind.NUMBER, Kind.YEAR) for cell in row) > 8
+
+
+def _is_flags(row: Row) -> bool:
+    """A wide table may have a row of one-letter flags below each row of values."""
+    letters = [cell for cell in row if cell and len(cell) == 1]
+    return len(letters) > 2 * len(set(letters)) + 4
 
 
 def _is_rule(row: Row) -> bool:
@@ -99,11 +112,11 @@ class _Layout:
                 continue
             if below and _gives_span(row, below[0]):
                 continue
-            if below and self.profile.heads(below[0]) and below[0] not in head[:at]:
+            if below and self.profile.heads(below[0]) and below[0] not in head[:at] and not _is_flags(below[0]):
                 continue
             if not at and len(head) > 1 and not self.profile.fits(below[0]) and not self.profile.times:
                 continue
-            if len(below) < 4 or sum(map(self.profile.fits, below)) >= 2:
+            if len(below) < 4 or sum(map(self.profile.fits, below)) >= 2 or _is_long(row):
                 return int(self.used[min(self._past_periods(head, at), len(self.used) - 1)])
         return int(self.used[min(1, len(self.used) - 1)])
 
@@ -177,6 +190,7 @@ def find_table(grid: Grid, header_row: int | None = None) -> Table:
     named = {
         names[at]: columns[at] for at in range(len(columns)) if at in filled or not names[at].startswith("Column ")
     }
+    named |= {name: cells for name, cells in captions(columns, header).items() if name not in named}
     aliases = (
         {row[at]: names[at] for row in header[-15:] for at in filled if row[at] and row.count(row[at]) == 1}
         if len(header) > 1

@@ -14,7 +14,7 @@ from .table import Cells, as_mask, encoded, is_numeric, sample_of, unadorned
 
 _MISSING = (
     r"[-–—−.:…*?x_/ ]+( @?[a-z]{1,3})?|n[./ ]?[ad]\.?|nan|nat|null|none|nil|missing|m|mm|s|c|f|k\.? ?a\.?|<na>|"
-    r"#.*[!?a]|[-+]?inf(inity)?|\((na|x|d|s)\)|\[[a-z]\]|not available|n/e|s/o|\\n|[$€£] ?-"
+    r"#.*[!?a]|[-+]?inf(inity)?|\((na|x|d|s)\)|\[[a-z]\]|not available|n/e|s/o|\\n|[$€£] *-|t|tr|trace"
 )
 _CURRENCY = r"[A-Z]{0,2}[$€£¥₹₩₽₺]|(?:USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|Rs\.?|kr\.?|R) ?"
 _NUMBER = (
@@ -31,6 +31,8 @@ _SCALES = {
     r"^( ?M|m| ?mn| ?Mio\.?| million)": 1e6,
     r"^(B| ?bn| ?Mrd\.?| billion)": 1e9,
 }
+_NOTHING = r"(?i)^([$€£] *-|- *[$€£]|t|tr|trace)$"
+"""Zero in accounts, and rain too slight to measure."""
 _SWITCHES = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _NEGATIVE_CODES = (-9.99, -99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999, -999999, -32768, -200)
 _POSITIVE_CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 99999.9, 999999)
@@ -127,6 +129,7 @@ def _parse_text(cells: Cells, mark: Mark | None, usual: Mark | None) -> Numbers:
     values = np.where(negative, -values, np.where(below, values / 2, values))
     for word, value in _SWITCHES.items():
         values[as_mask(pc.equal(pc.utf8_lower(text), word))] = value
+    values[_has(text, _NOTHING)] = 0
     values[~np.isfinite(values)] = np.nan
     unreadable = np.isnan(values) & ~_has(written, f"(?i)^({_MISSING})$")
     doubt = np.flatnonzero(np.append(differ, False)[codes]) if chosen is None else np.zeros(0, int)

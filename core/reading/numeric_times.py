@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from .times import NAT, Times, evenness, seconds
+from .times import NAT, Times, evenness, full_years, seconds
 
 _EPOCH = np.datetime64("1970-01-01", "us")
 _EXCEL_EPOCH = np.datetime64("1899-12-30", "us")
@@ -63,6 +63,8 @@ def _spellings(values: np.ndarray, low: float, high: float, whole: bool) -> Iter
     length = len(f"{max(high, 0):.0f}")
     if low >= 1000 and high < 2300:
         yield Times(from_parts(values), "year") if whole else _fractional_years(values)
+    if whole and length == 6:
+        yield from _short_days(values)
     if whole and low // 10 ** (length - 4) >= 1600 and high // 10 ** (length - 4) < 2200:
         year = np.where((values >= 10.0 ** (length - 1)) & (values < 10.0**length), digits(0, 4), np.nan)
         if length == 5:
@@ -100,6 +102,20 @@ def _spellings(values: np.ndarray, low: float, high: float, whole: bool) -> Iter
         if 1e8 <= high / scale < 4.2e9 and low / scale > -2.3e9:
             times = Times(_EPOCH + seconds(np.round(values / scale, 3)), "clock")
             yield replace(times, note=f"The times are read as {unit} since 1970, in UTC.")
+
+
+def _short_days(values: np.ndarray) -> Iterator[Times]:
+    """210315 or 150321 as a date, if the days then follow each other and the digits are no year with its weeks."""
+    first, middle, last = values // 10_000, values // 100 % 100, values % 100
+    weeks = from_weeks(values // 100, last)
+    if np.nanmax(values) < 206_000 and np.nanmin(values) > 160_000 and evenness(weeks)[0] > 0.9:
+        return
+    orders = {"year_first": (first, middle, last), "day_first": (last, middle, first)}
+    for style, (year, month, day) in (orders | {"month_first": (last, first, middle)}).items():
+        clock = from_parts(full_years(year), month, day)
+        fill, step = evenness(clock)
+        if fill > 0.6 and step <= 7 and np.nanmax(day) > 13:
+            yield Times(clock, style=style)
 
 
 def _fractional_years(values: np.ndarray) -> Times:

@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import reduce
-from itertools import pairwise
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -18,18 +15,16 @@ from ..errors import LagwiseError
 from ..recipe import Recipe
 from ..running.cache import cached
 from ..source import Source
-from ..wording import listed
 from .assemble import assemble
-from .attach import aligned, append, stitched
+from .attach import aligned, append
 from .choosing import choose, narrowed, stacked
-from .containers import Sheets, sheets_in
-from .layout import find_table
+from .containers import sheets_in
 from .limits import check_size
 from .questions import Question, quoted
 from .records import Records, to_records
 from .settings import Reading
-from .table import Grid, Table, matching
-from .times import evenness
+from .sheets import chosen, records_of, table_in
+from .table import Table
 
 File = str | PathLike[str] | IO[Any] | bytes | Source
 RAW_ROWS = 60
@@ -169,67 +164,13 @@ def _further(source: Source, reading: Reading, count: int, place: int, first: Re
         raise Question(f"In {quoted(source.name)}: {error}", changes) from None
 
 
-def _chosen(sheets: Sheets, reading: Reading) -> list[str]:
-    return [matching(reading.sheet, list(sheets), "sheet")] if reading.sheet and "" not in sheets else list(sheets)
-
-
-def _table(cells: Grid | Table, reading: Reading) -> Table:
-    return cells if isinstance(cells, Table) else find_table(cells, reading.header_row)
-
-
-def records_of(source: Source, reading: Reading, mark: str | None = None) -> Records:
-    """The typed rows of the sheet that holds the target, or else the most dated numbers.
-
-    `mark` is the decimal mark to assume where the file shows none.
-    """
-    sheets = sheets_in(source.content, reading)
-    options: list[tuple[float, str, Records | LagwiseError]] = []
-    for name in _chosen(sheets, reading):
-        size = 0
-        try:
-            table = _table(sheets[name](), reading)
-            size = len(table) * len(table.columns)
-            records = to_records(replace(table, found={"decimal": mark} | table.found), reading)
-            options.append((_merit(records, reading.target) if len(sheets) > 1 else 0, name, records))
-        except LagwiseError as error:
-            # A sheet that raises a question may well be the one with the data.
-            asks = isinstance(error, Question) and bool(error.answers)
-            options.append((size / 2 if asks else -1 / (size + 1), name, error))
-    _, name, best = max(options, key=lambda option: option[0])
-    if isinstance(best, LagwiseError):
-        raise best
-    if len(sheets) == 1:
-        return best
-    sound = {name: records for _, name, records in options if isinstance(records, Records)}
-    if len(parts := _continuing(sound, name)) > 1:
-        note = f"The data runs on through {listed(map(quoted, parts))}. Choose a sheet to read only that one."
-        return replace(reduce(stitched, map(sound.__getitem__, parts)), notes=(note, *best.notes))
-    note = f"The data is from {quoted(name)}, one of {len(sheets)} sheets or files."
-    return replace(best, found=best.found | {"sheet": name}, notes=(note, *best.notes))
-
-
-def _continuing(sound: dict[str, Records], best: str) -> list[str]:
-    """The sheets with the columns of the best, in time order, if they follow on at one step, such as a sheet a year."""
-    heads = {name: (list(rows.stamps), list(rows.columns), rows.numeric) for name, rows in sound.items()}
-    clocks = {name: np.unique(sound[name].stamps["clock"]) for name in sound if heads[name] == heads[best]}
-    names = sorted((name for name in clocks if len(clocks[name]) > 1), key=lambda name: clocks[name][0])
-    steps = [evenness(clocks[name])[1] for name in names]
-    follow = all(clocks[earlier][-1] < clocks[later][0] for earlier, later in pairwise(names))
-    return names if best in names and follow and max(steps) <= 2 * min(steps) else [best]
-
-
-def _merit(records: Records, target: str | None) -> float:
-    numbers = int(records.columns[records.numeric].count().sum()) * (records.stamps["clock"].nunique() > 1)
-    return float(numbers * (1e9 if target in records.columns else 1))
-
-
 @cached
 def glance(source: Source, reading: Reading) -> Glance:
     """A file's first rows as text, numbered as in the file, its columns' names and its sheets."""
     sheets = sheets_in(source.content, reading)
-    cells = sheets[_chosen(sheets, reading)[0]]()
+    cells = sheets[chosen(sheets, reading)[0]]()
     try:
-        names = list(_table(cells, reading).columns)
+        names = list(table_in(cells, reading).columns)
     except LagwiseError:
         names = []
     columns = cells.columns if isinstance(cells, Table) else {str(at): c for at, c in enumerate(cells.columns, 1)}

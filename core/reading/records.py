@@ -11,6 +11,7 @@ import pandas as pd
 
 from ..errors import LagwiseError
 from ..wording import counted, listed, number
+from .groups import with_labels_repeated
 from .numbers import Numbers, holds_numbers, is_missing, mark_shown, missing_codes, parse_numbers
 from .questions import Question, quoted
 from .settings import Mark, Reading
@@ -55,7 +56,7 @@ def to_records(table: Table, reading: Reading) -> Records:
         raise LagwiseError("The table has no rows of data. Add rows with a date and a number.")
     table = _own_block(table, reading)
     if reading.start or not (reading.time and set(reading.time) <= set(table.columns)):
-        table = gather(table, counted=bool(reading.start))
+        table = gather(table, from_start=bool(reading.start))
     timing = find_time(table, reading)
     times, valid = timing.times, timing.times.valid
     stamps = pd.DataFrame({"clock": times.clock, "row": table.rows})
@@ -69,6 +70,7 @@ def to_records(table: Table, reading: Reading) -> Records:
         notes += _undated(table, timing, cells, reading)
         kept = replace(table, columns=cells).keeping(valid)
         cells, stamps = kept.columns, stamps[valid].reset_index(drop=True)
+    cells = with_labels_repeated(cells, stamps["clock"].to_numpy())
     found = (
         table.found | {"time": tuple(timing.columns)} | ({"date_order": times.style} if times.style in ORDERS else {})
     )
@@ -125,7 +127,13 @@ def _undated(table: Table, timing: Timing, cells: dict[str, Cells], reading: Rea
     for place, parts in zip(places, written, strict=False):
         text = " ".join(str(part) for part in parts if part is not None)
         prose = len(text) > 40 and len(re.findall(r"[^\W\d]", text)) > len(text) / 2
-        remark = says(TOTAL, text) or text.startswith("#") or prose or not re.search(r"\d", text)
+        remark = (
+            re.match(r"\d{4} ?[-–] ?\d{4}\b", text)
+            or says(TOTAL, text)
+            or text.startswith("#")
+            or prose
+            or not re.search(r"\d", text)
+        )
         # In a grid of months by days, the 31st of a short month holds a filler.
         filler = table.spread is not None and len(parts) > 2
         if not (remark or filler or None in parts or reading.skip_bad_times) or not times.valid.any():
@@ -172,7 +180,8 @@ def _typed(records: Records, cells: dict[str, Cells], reading: Reading) -> Recor
                     remarks[name].append(f"In {quoted(name)}, {quoted(cell)} is read with a decimal point.")
         elif column.null_count < len(column):
             codes, labels = encoded(column)
-            if not all(map(is_missing, labels[:20].to_pylist())) or len(labels) > 3 or name in (reading.keys or ()):
+            # M and F may each mean no value, but together they are labels.
+            if len(labels) > 1 or not is_missing(labels[0].as_py()) or name in (reading.keys or ()):
                 columns[name], remarks[name] = _labels(
                     name, codes, labels.to_pylist(), records.stamps["clock"].to_numpy()
                 )
@@ -213,6 +222,8 @@ def _is_label(name: str, cells: Cells) -> bool:
     sample = sample_of(cells, 60)
     padded = any(re.fullmatch(r"0\d+", cell) for cell in sample) and all(cell.isdigit() for cell in sample)
     lettered = sum(bool(re.fullmatch(r"\d+ ?[^\W\d].*|\d+\+", cell)) for cell in sample) > len(sample) / 2
+    # R1 and EUR1 are no sums of money, which would run to several digits or have cents.
+    lettered = lettered or all(re.fullmatch(r"[A-Z]+\d{1,2}|[A-Z]+10+", cell) for cell in sample)
     few = len(set(sample)) <= len(sample) / 3
     return (padded or lettered) and (few or says(IDENTIFIER, name))
 

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 from .table import Cells, encoded, is_filled, sample_of
 from .time_parts import part_number
 
+_WRAPPED = r"^/Date\((-?\d+)(?:[-+]\d{4})?\)/$"
+"""Milliseconds since 1970, as .NET services write them."""
 _QUARTER = r"^(\d{4})([-/]|:0?)([1-4])$"
 
 
@@ -17,6 +19,8 @@ def completed(cells: Cells) -> Cells:
     cells = _filled_down(cells)
     if not pa.types.is_string(cells.type) or not (sample := sample_of(cells, 20)):
         return cells
+    if all(re.fullmatch(_WRAPPED, cell) for cell in sample):
+        return pc.replace_substring_regex(cells, _WRAPPED, r"\1")
     if all(re.fullmatch(r"\d\d?-\d\d", cell) for cell in sample):
         return _as_months(cells)
     if all(re.fullmatch(_QUARTER, cell) for cell in sample) and len({cell[:4] for cell in sample}) > 1:

@@ -2,34 +2,36 @@
 
 import calendar
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ..wording import listed
+from ..wording import counted, listed
 from .dates import is_time
 from .headers import heads_periods
 from .kinds import Kind, kind_of
 from .limits import check_shape
 from .numbers import holds_numbers
-from .table import Cells, Table, distinct, sample_of, tidied
+from .table import Cells, Table, as_mask, distinct, sample_of, tidied
 from .time_parts import part_number
 from .words import MONTHS, folded, part_named
 
 _NUMBERED = r"(?:h|he|hr|hour|d|day|w|wk|week|m|p|value)?[ _]?(\d\d?)"
+_PERIOD = r"(?:1[89]|20)\d\d(?:[-MQKW]{1,2}\d\d?)?"
 _FEWEST_STEPS = 24
 _PARTS_BY_COUNT = {4: "Quarter", 12: "Month", 24: "Hour", 25: "Hour", 31: "Day", 48: "Period", 52: "Week", 53: "Week"}
 
 
-def gather(table: Table, counted: bool = False) -> Table:
+def gather(table: Table, from_start: bool = False) -> Table:
     """The table in long form, if its columns are dates, years, months, quarters, days or hours.
 
-    If the steps are `counted` from a start, only a long run of numbered columns is taken for them.
+    If the steps are counted `from_start`, only a long run of numbered columns is taken for them.
     """
     table = _named_days(_split_labels(table))
-    found = _steps(table) if counted else _periods(table)
+    found = _steps(table) if from_start else _periods(table)
     if found is None:
         return table
     heading, labels = found
@@ -38,10 +40,13 @@ def gather(table: Table, counted: bool = False) -> Table:
     beside = [name for name in names[first:] if name not in labels]
     summaries = [name for name in beside if holds_numbers(table.columns[name]) or name.startswith("Column ")]
     kept = names[:first] + [name for name in beside if name not in summaries and name[:-1] not in labels]
-    check_shape(len(table) * len(labels), len(kept) + 2)
+    check_shape(len(table) * len(labels), len(kept) + 3)
+    table = _without_flag_rows(table, [table.columns[name] for name in list(labels)[-8:]])
     down, across = np.divmod(np.arange(len(table) * len(labels)), len(labels))
     columns = {name: _filled_down(table.columns[name], at == 0).take(down) for at, name in enumerate(kept)}
-    heading, value = distinct([heading, "Value"], kept)
+    measure, heading, value = distinct(["Measure", heading, "Value"], kept)
+    if len(set(labels.values())) < len(labels) == len(stemmed := _stemmed(list(labels))):
+        columns[measure] = pa.array([stem for stem, _ in stemmed.values()]).take(across)
     columns[heading] = pa.array(list(labels.values())).take(across)
     cells = [table.columns[name] for name in labels]
     if len({column.type for column in cells}) > 1:
@@ -51,6 +56,16 @@ def gather(table: Table, counted: bool = False) -> Table:
     if named := [name for name in summaries if not name.startswith("Column ")]:
         notes.append(f"Left out the summary columns {listed(named)}.")
     return replace(table, columns=columns, rows=table.rows[down], spread=value).noting(*notes)
+
+
+def _without_flag_rows(table: Table, columns: list[Cells]) -> Table:
+    """The table less the rows that hold a letter in each of `columns`, where other rows hold their values."""
+    if not all(pa.types.is_string(cells.type) for cells in columns):
+        return table
+    flags = np.logical_and.reduce([as_mask(pc.match_substring_regex(cells, "^[A-Z]{1,2}$")) for cells in columns])
+    if not flags.any() or flags.all():
+        return table
+    return table.keeping(~flags).noting(f"Left out {counted(int(flags.sum()), 'row')} of flags.")
 
 
 def _filled_down(cells: Cells, leading: bool) -> Cells:
@@ -92,13 +107,14 @@ def _steps(table: Table) -> tuple[str, dict[str, str]] | None:
     return "Step", {name: name for name in numbers}
 
 
-def _after_one_stem(names: list[str]) -> dict[str, str]:
-    """The times that end the headings of one measure, as in `pop2010` or `Price index 2020M01`."""
-    stems: dict[str, dict[str, str]] = {}
-    for name in names:
-        if found := re.fullmatch(r"(.*\D)((?:1[89]|20)\d\d(?:[-MQKW]{1,2}\d\d?)?)", name):
-            stems.setdefault(found[1], {})[name] = found[2]
-    return max(stems.values(), key=len, default={})
+def _stemmed(names: list[str]) -> dict[str, tuple[str, str]]:
+    """The measure and the time in headings such as `pop2010` or `2020M01 Men`, where a measure has several times."""
+    patterns = (rf"(?P<stem>.*\D)(?P<time>{_PERIOD})", rf"(?P<time>{_PERIOD})[ _](?P<stem>[^\W\d].*)")
+    found = {name: parts for name in names for pattern in patterns if (parts := re.fullmatch(pattern, name))}
+    counts = Counter(parts["stem"] for parts in found.values())
+    return {
+        name: (parts["stem"].strip(" _-"), parts["time"]) for name, parts in found.items() if counts[parts["stem"]] > 3
+    }
 
 
 def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
@@ -116,10 +132,12 @@ def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
     # Y1961F beside Y1961 holds its flags.
     times = {name: label for name, label in times.items() if not (name[-1].isalpha() and name[:-1] in times)}
     yearly = any(part_named(name) == "year" for name in names) or _holds_years(table.columns[names[0]])
-    if len(times) < 2 and not yearly and len(stemmed := _after_one_stem(names)) > 3:
-        times = stemmed
+    if len(times) < 2 and not yearly and (stemmed := _stemmed(names)):
+        times = {name: time for name, (_, time) in stemmed.items()}
     clocks = all(re.match(r"\d\d?[:h]\d\d", label) for label in times.values())
-    if len(times) >= 2 and (clocks or not dated):
+    # Beside many columns of times, a date further in says when the row was launched or last updated.
+    aside = len(times) >= 6 and not _holds_times(table.columns[names[0]]) and not holds_numbers(table.columns[names[0]])
+    if len(times) >= 2 and (clocks or aside or not dated):
         return "Time" if clocks or any(map(is_time, times.values())) else "Year", times
     months = {name: name for name in names if folded(name).strip(". ") in MONTHS}
     if len(months) >= 3 and len({MONTHS[folded(name).strip(". ")] for name in months}) == len(months) and not dated:

@@ -49,6 +49,7 @@ def choose_target(columns: pd.DataFrame) -> tuple[str, str] | None:
 
     def merit(name: str) -> float:
         named = next((merit for merit, words in zip(_NAME_MERIT, TARGETS, strict=True) if says(words, name)), 0)
+        named += _NAME_MERIT[0] * (name == "c" and {"o", "h", "l"} <= set(names))
         values = sample[name].dropna()
         coded = values.nunique() <= 1 or set(values) <= {0, 1}
         faults = 8 * coded + 4 * says(FLAG, name) + 1.5 * says(SIDE_MEASURE, name) + 5 * (len(values) < fullest / 2)

@@ -12,11 +12,13 @@ from ..errors import LagwiseError
 from ..timeline import Timeline
 from ..wording import listed
 from .dates import GRAINS, is_time
+from .keys import count_distinct
 from .numbers import holds_numbers, parse_numbers
 from .numeric_times import from_parts, numeric_times
 from .questions import NoTime, Question, quoted
 from .settings import Reading
 from .short_dates import completed
+from .slips import mended
 from .table import Cells, Table, encoded, sample_of
 from .time_parts import calendar_run, find_parts, refined
 from .times import Times, full_years, parse_times, settled
@@ -35,9 +37,9 @@ class Timing:
 
 
 def find_time(table: Table, reading: Reading) -> Timing:
+    # In a wide table the steps run across, and the last column but one holds their headings.
+    across = list(table.columns)[-2:-1] if table.spread else []
     if reading.start:
-        # In a wide table the steps run across, and the last column but one holds their headings.
-        across = list(table.columns)[-2:-1] if table.spread else []
         places = encoded(table.columns[across[0]])[0] if across else table.rows
         return Timing(_counted_from(reading.start, reading, places), across, [])
     trusted = bool(reading.time)
@@ -51,10 +53,13 @@ def find_time(table: Table, reading: Reading) -> Timing:
     options = [(name, *refined(times, parts, trusted)) for name, times in whole.items()]
     if not options:
         raise _no_time(table, names, trusted)
-    name, times, used = options[0] if len(options) == 1 else min(options, key=lambda option: _rank(*option[:2]))
+    options = [option for option in options if option[0] in across] or options
+    name, times, used = options[0] if len(options) == 1 else _main(options)
     if times.rivals and (times := settled(times)).rivals:
         raise _which_order(table, name, times)
-    repeats = [other for other in whole if other != name and _tells_time(table, other)]
+    times = mended(times)
+    others = [other for other in whole if other != name and _tells_time(table, other)]
+    repeats = [other for other in others if not _names_series(whole[other].clock, times.clock)]
     repeats += [other for other, cells in list(table.columns.items())[:12] if _is_year_fraction(cells, times)]
     repeats += [part.column for kind, part in parts.items() if kind in ("month", "quarter", "week", "day", "clock")]
     repeats += [other for other in table.columns if part_named(other) == "year" and times.grain != "year"]
@@ -92,7 +97,9 @@ def _whole_times(table: Table, names: list[str], reading: Reading, trusted: bool
             varying += len(set(sample)) > 1
     for name, cells, place in numeric:
         named = trusted or (says(TIME, name) and not (says(FLOW, name) and part_named(name) is None))
-        plausible = place < 3 and not any(says(words, name) for words in (FLOW, COORDINATE))
+        plausible = (place < 3 or name.lower() in ("t", "d", "x")) and not any(
+            says(words, name) for words in (FLOW, COORDINATE)
+        )
         plausible = plausible and (not says(IDENTIFIER, name) or name.lower() == "index")
         if (named or (plausible and not written)) and holds_numbers(cells):
             values = parse_numbers(cells, None, "point").values
@@ -104,12 +111,25 @@ def _whole_times(table: Table, names: list[str], reading: Reading, trusted: bool
                 yield name, found
 
 
-def _rank(name: str, times: Times) -> tuple[object, ...]:
-    """Lowest for the column that dates the rows: it varies, is the main date, is full and is the finest."""
-    valid = times.clock[times.valid]
-    constant = not len(valid) or valid.min() == valid.max()
-    aside = says(SIDE_TIME, name) or times.style == "fraction"
-    return constant, aside, times.valid.mean() < 0.6, -GRAINS.index(times.grain)
+def _main(options: list[tuple[str, Times, list[str]]]) -> tuple[str, Times, list[str]]:
+    """The column that dates the rows: it varies, is the main date, is full, is the finest and has many times."""
+    distinct = {name: pd.unique(times.clock[times.valid]) for name, times, _ in options}
+
+    def rank(option: tuple[str, Times, list[str]]) -> tuple[object, ...]:
+        name, times, _ = option
+        count, aside = len(distinct[name]), says(SIDE_TIME, name) or times.style == "fraction"
+        # A time of day that tells no two rows apart, such as that of the day's high, is no finer than its date.
+        daily = times.grain == "clock" and len(pd.unique(distinct[name].astype("datetime64[D]").view("i8"))) == count
+        few = 2 * count <= max(map(len, distinct.values()))
+        return count < 2, aside, times.valid.mean() < 0.6, -GRAINS.index("day" if daily else times.grain), few
+
+    return min(options, key=rank)
+
+
+def _names_series(other: np.ndarray, main: np.ndarray) -> bool:
+    """Whether a second time, such as a cohort or a contract's month, has few values and tells rows apart."""
+    (codes, values), (places, times) = (pd.factorize(clock.view("i8")) for clock in (other, main))
+    return 2 * len(values) <= len(times) and count_distinct([codes, places]) >= 1.5 * len(times)
 
 
 def _counted_from(start: str, reading: Reading, rows: np.ndarray) -> Times:

@@ -1,5 +1,6 @@
 """A time that is split over columns: year, month, day, hour and the like."""
 
+import calendar
 import re
 from dataclasses import dataclass, replace
 
@@ -21,10 +22,12 @@ _SPELLED = {
     "month": r"m(\d\d)|(\d\d?)\W+[a-z]{3,}",
     "week": r"(?:w|wk|week|kw) ?(\d\d?)",
     "hour": r"(?:he|h|hour) ?(\d\d?)",
+    "period": r"(?:p|period) ?(\d\d?)",
 }
 _INITIALS = "djfmamjjasondj"
 """A season such as DJF is dated by its middle month."""
 _RUN = ("month", "day")
+_PERIODS_IN_YEAR = {4: "quarter", 12: "month", 52: "week", 53: "week"}
 _PERIOD_MINUTES = ((25, 60), (50, 30), (100, 15))
 
 
@@ -120,7 +123,9 @@ def _with_colons(cells: Cells) -> Cells:
 def _spelled_part(sample: list[str]) -> str | None:
     if all(cell.replace(".", "").isdigit() or cell.lower() in ROMAN for cell in sample):
         return None
-    return next((part for part in _SPELLED if _mostly([part_number(cell, part) for cell in sample])), None)
+    return next(
+        (part for part in _SPELLED if part != "period" and _mostly([part_number(cell, part) for cell in sample])), None
+    )
 
 
 def _mostly(values: list[float]) -> bool:
@@ -151,6 +156,9 @@ def refined(times: Times, parts: dict[str, Part], trusted: bool) -> tuple[Times,
         used.append(parts[part].column)
         return parts[part].values
 
+    def most(part: str) -> int:
+        return int(np.nanmax(parts[part].values)) if part in parts else 0
+
     def year() -> np.ndarray:
         return np.where(times.valid, times.clock.astype("datetime64[Y]").view("i8") + 1970, np.nan)
 
@@ -160,11 +168,13 @@ def refined(times: Times, parts: dict[str, Part], trusted: bool) -> tuple[Times,
         elif not {"month", "day"} <= set(parts) and (weeks := take("week")) is not None:
             times = Times(from_weeks(year(), weeks), "week")
         elif (months := take("month")) is not None:
-            # In a fiscal year, the months before the one that it opens with belong to the next calendar year.
-            turned = months < months[np.isfinite(months)][0] if times.style == "fiscal" else 0
-            times = Times(from_parts(year() + turned, months), "month")
+            times = _with_months(year(), months, times.style)
         elif (quarters := take("quarter")) is not None:
             times = replace(times, clock=from_parts(year(), 3 * quarters - 2), grain="quarter")
+        elif (count := most("period")) in _PERIODS_IN_YEAR and (numbers := take("period")) is not None:
+            unit = _PERIODS_IN_YEAR[count]
+            start = from_weeks(year(), numbers) if count > 12 else from_parts(year(), 12 / count * (numbers - 1) + 1)
+            times = Times(start, unit, note=f"Period 1 is read as the first {unit} of the calendar year.")
     if times.grain == "month" and (days := take("day")) is not None:
         times = Times(from_parts(year(), times.clock.astype("datetime64[M]").view("i8") % 12 + 1, days))
     if GRAINS.index(times.grain) < GRAINS.index("day"):
@@ -174,8 +184,10 @@ def refined(times: Times, parts: dict[str, Part], trusted: bool) -> tuple[Times,
             times = times.shifted(seconds(clock))
         elif (hours := take("hour")) is not None:
             times = _with_hours(times, hours)
+            if (count := most("period")) in (2, 4, 6, 12) and (within := take("period")) is not None:
+                times = times.shifted(seconds(3_600 / count * (within - 1)))
         elif (periods := take("period")) is not None:
-            minutes = next(length for most, length in _PERIOD_MINUTES if np.nanmax(periods) <= most)
+            minutes = next(length for limit, length in _PERIOD_MINUTES if most("period") <= limit)
             times = replace(_numbered(times, periods, 60 * minutes), note="Period 1 starts at midnight.")
         else:
             return times, used
@@ -183,6 +195,22 @@ def refined(times: Times, parts: dict[str, Part], trusted: bool) -> tuple[Times,
             if clock is None and (counts := take(part)) is not None:
                 times = times.shifted(seconds(size * counts))
     return times, used
+
+
+def _with_months(years: np.ndarray, months: np.ndarray, style: str) -> Times:
+    """Years may be fiscal, by their names or because the rows pass from December to January within one."""
+    given = np.isfinite(years + months)
+    moves, same = np.diff(months[given]), np.diff(years[given]) == 0
+    turns = moves == -11
+    fiscal = turns.any() and same[turns].all() and np.isin(moves, (0, 1, -11)).mean() > 0.9 and not same.all()
+    if not given.any() or not (fiscal or style in ("fiscal", "fy")):
+        return Times(from_parts(years, months), "month")
+    opens = int(months[given][1:][~same][0] if fiscal else months[given][0])
+    # 2019/20 opens in 2019. A single number is the calendar year that holds most of the months, or June.
+    early = int(style != "fiscal" and opens >= 7)
+    first = int(years[given][0])
+    note = f"The years are fiscal: the first opens in {calendar.month_name[opens]} {first - early}." * (opens > 1)
+    return Times(from_parts(years + (months < opens) - early, months), "month", note=note)
 
 
 def _numbered(times: Times, periods: np.ndarray, length: int) -> Times:

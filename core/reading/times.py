@@ -18,7 +18,7 @@ from .words import folded
 
 NAT = np.datetime64("NaT", "us")
 ORDERS = ("day_first", "month_first", "year_first")
-_STYLES = ("fiscal", "month", "week", "named", *ORDERS, ANY)
+_STYLES = ("fiscal", "fy", "month", "week", "named", *ORDERS, ANY)
 _LATEST_SHORT_YEAR = 45
 _ZONES = {"z": 0, "utc": 0, "gmt": 0, "cet": 1, "mez": 1, "cest": 2, "mesz": 2, "bst": 1, "eet": 2, "eest": 3}
 _ZONES |= {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
@@ -146,7 +146,7 @@ def _parse_dates(texts: list[str], codes: np.ndarray, order: DateOrder | None) -
 
     if _lacks_years(texts, picked[style]):
         return Times(np.full(len(codes), NAT))
-    note = "Each fiscal year is dated 1 January of the first year in its name." if style == "fiscal" else ""
+    note = "Each fiscal year is dated 1 January of the first year in its name." if style in ("fiscal", "fy") else ""
     others = tuple((rival, spread(rival)) for rival in rivals)
     return Times(spread(style), GRAINS[finest], style, rivals=others, coarser=coarser, note=note)
 

@@ -5,18 +5,18 @@ import unicodedata
 from functools import lru_cache
 
 _MONTHS = (
-    "january januar janvier enero gennaio janeiro januari janner jaen styczen tammikuu",
-    "february februar fevrier febrero febbraio fevereiro februari luty helmikuu",
-    "march marz maerz mrz mars marzo marco maart mrt marts marzec maaliskuu",
-    "april avril abril aprile kwiecien huhtikuu",
-    "may mai mayo maggio maio mei maj toukokuu",
-    "june juni juin junio giugno junho czerwiec kesakuu",
-    "july juli juillet julio luglio julho lipiec heinakuu",
-    "august aout agosto augustus augusti sierpien elokuu",
-    "september septembre septiembre settembre setembro wrzesien syyskuu",
-    "october oktober octobre octubre ottobre outubro pazdziernik lokakuu",
-    "november novembre noviembre novembro listopad marraskuu",
-    "december dezember decembre diciembre dicembre dezembro desember grudzien joulukuu",
+    "january januar janvier enero gennaio janeiro januari janner jaen styczen tammikuu stycznia январь января",
+    "february februar fevrier febrero febbraio fevereiro februari luty helmikuu lutego февраль февраля",
+    "march marz maerz mrz mars marzo marco maart mrt marts marzec maaliskuu marca март марта",
+    "april avril abril aprile kwiecien huhtikuu kwietnia апрель апреля",
+    "may mai mayo maggio maio mei maj toukokuu maja маи мая",
+    "june juni juin junio giugno junho czerwiec kesakuu czerwca июнь июня",
+    "july juli juillet julio luglio julho lipiec heinakuu lipca июль июля",
+    "august aout agosto augustus augusti sierpien elokuu sierpnia август августа",
+    "september septembre septiembre settembre setembro wrzesien syyskuu wrzesnia сентябрь сентября",
+    "october oktober octobre octubre ottobre outubro pazdziernik lokakuu pazdziernika октябрь октября",
+    "november novembre noviembre novembro listopad marraskuu listopada ноябрь ноября",
+    "december dezember decembre diciembre dicembre dezembro desember grudzien joulukuu grudnia декабрь декабря",
 )
 _WEEKDAYS = (
     "monday tuesday wednesday thursday friday saturday sunday montag dienstag mittwoch donnerstag freitag samstag "
@@ -89,10 +89,13 @@ FLOW = _pattern(
     r"money|paid|gross|net|visits|rows"
 )
 TARGETS = (
-    _pattern(r"^(y|target|value|obs value|valor|valeur|valore|wert|close|close last|last|dernier|schluss\w*|ultimo)$"),
+    _pattern(
+        r"^(y|target|value|obs value|valor|valeur|valore|wert|close|close last|last|dernier|schluss\w*|ultimo|"
+        r"zuletzt|cloture|cierre|chiusura|fechamento|slot|slotkoers|zamkniecie)$"
+    ),
     _pattern(
         r"sales|revenue|turnover|umsatz|ventes|ventas|vendite|omzet|"
-        r"demand|close|^(total|cnt|amount|price|consumption|consommation|load)$"
+        r"demand|close|^(total|total amount|cnt|amount|price|consumption|consommation|load)$"
     ),
     _pattern(
         r"value|total|count|cnt|amount|betrag|montant|importe|sold|load|\w*last|consum\w*|consommation|\w*verbrauch|"
@@ -100,6 +103,7 @@ TARGETS = (
     ),
     _pattern(r"quantity|qty|units|orders|menge|average|mean|avg|tavg|temp|temperature"),
 )
+PLANNED = _pattern(r"plan\w*|budget\w*|forecast\w*|promo\w*|discount|markdown\w*|spend|schedul\w*|^(list )?price$")
 SIDE_MEASURE = _pattern(r"adj|adjusted|forecast\w*|prevision|prognose|budget|plan|change|lag|previous|tax|unit|cost")
 
 

@@ -154,3 +154,10 @@ def test_each_sample_has_its_target_and_step():
         "retail": ("Sales", "week"),
         "oscillators": ("Signal", "minute"),
     }
+
+
+def test_one_later_value_of_a_planned_column_is_known_ahead_and_a_measures_is_mentioned():
+    data = read("Month,Sales,Price,Heat\n" + lines("{t:%Y-%m},{v},3.{i},{i}.5", "2020", "MS", 24) + "2022-01,,4.5,3\n")
+    assert data.about.roles == {"Price": "known", "Heat": "past"}
+    assert data.future["Price"].tolist() == [4.5]
+    assert any("later values of 'Heat'" in note for note in data.notes)

@@ -101,6 +101,68 @@ SHAPES = {
         ),
         MONTHLY,
     ),
+    "a caption for each year": (
+        "".join(f"{y}\nMonth,Sales\n{rows(*zip(MONTHS, r, strict=True))}\n" for y, *r in years(3, 12)),
+        MONTHLY,
+    ),
+    "the year only in each sheet's name": (
+        workbook(**{str(y): [["Month", "Sales"], *zip(MONTHS, r, strict=True)] for y, *r in years(3, 12)}),
+        MONTHLY,
+    ),
+    "years that open in October": (rows(["Year", *MONTHS[9:], *MONTHS[:9]], *years(3, 12)), ("2018-10-01", "MS", 36)),
+    "years that open in April": (
+        "Year,Month,Sales\n" + rows(*([2019 + i // 12, MONTHS[(i + 3) % 12], V[i]] for i in range(36))),
+        ("2019-04-01", "MS", 36),
+    ),
+    "normals below the years": (
+        rows(["Year", *MONTHS], *years(30, 12, 1991), ["1991-2020", *[5] * 12]),
+        ("1991-01-01", "MS", 360),
+    ),
+    "numbered periods of a year": ("Year,Period,Sales\n" + lines("{t.year},P{t.month},{v}", *MONTHLY), MONTHLY),
+    "numbered quarters of an hour": (
+        "Date,Hour,Interval,Price\n" + rows(*([DAYS[i // 96], i % 96 // 4 + 1, i % 4 + 1, V[i]] for i in range(192))),
+        ("2021-03-01", "15min", 192),
+    ),
+    "the time of the day's high beside its date": (
+        "timeOpen,timeHigh,close\n" + lines("{t:%Y-%m-%d}T00:00:00,{t:%Y-%m-%d}T11:{i:02}:00,{v}", *DAILY),
+        DAILY,
+    ),
+    "days that close with 00:00": (
+        "Date,Time,kWh\n" + rows(*([DAYS[i // 24], f"{(i + 1) % 24:02}:00", V[i]] for i in range(72))),
+        ("2021-03-01 01:00", "h", 72),
+    ),
+    "days and months that a spreadsheet swapped": (
+        labelled(f"{t:%Y-%d-%m}" if t.day < 13 else f"{t:%d/%m/%Y}" for t in pd.date_range("2021", periods=120)),
+        ("2021-01-01", "D", 120),
+    ),
+    "months that a spreadsheet took for days": (
+        labelled(f"2024-{i % 12 + 1:02}-{19 + i // 12}" for i in range(36)),
+        MONTHLY,
+    ),
+    "whole lines in one cell": (
+        workbook(a=[["Date,Sales"], *([line] for line in lines("{t:%Y-%m-%d},{v}", *DAILY).splitlines())]),
+        DAILY,
+    ),
+    "whole lines in quotes": ('"Date,Sales"\n' + lines('"{t:%Y-%m-%d},{v}"', *DAILY), DAILY),
+    "cells written as formulas": ("Date,Sales\n" + lines('="{t:%Y-%m-%d}",="{v}"', *DAILY), DAILY),
+    "one-letter headings": ("t,x\n" + lines("{t.year},{v}", *YEARLY), YEARLY),
+    "one-letter prices": (
+        json.dumps(
+            [{"v": v % 9, "o": v + 1, "c": v, "h": v + 2, "l": v - 1, "t": t} for t, v in zip(EPOCHS, V, strict=False)]
+        ),
+        DAILY,
+    ),
+    "wrapped milliseconds": (labelled(f"/Date({1_000 * t})/" for t in EPOCHS), DAILY),
+    "a web page's table": (
+        "<html><style>td {}</style><table><tr><td colspan=2>Q&amp;A<tr><th>Day<th>Sales"
+        + lines("<tr><td>{t:%Y-%m-%d}</td><td><b>{v}</b><sup>1</sup></td></tr>", *DAILY),
+        DAILY,
+    ),
+    "a workbook in XML": (
+        '<?xml version="1.0"?><Table><Row><Cell><Data>Day</Data></Cell><Cell/><Cell><Data>Sales</Data></Cell></Row>'
+        + lines('<Row><Cell><Data>{t}</Data></Cell><Cell ss:Index="3"><Data>{v}</Data></Cell></Row>', *DAILY),
+        DAILY,
+    ),
     "years back to antiquity": ("Year,Sales\n-1000,1\n0,2\n500,3\n" + lines("{t.year},{v}", *YEARLY), YEARLY),
 }
 
@@ -109,6 +171,49 @@ SHAPES = {
 def test_a_shape_is_read_with_no_questions(kind):
     content, (start, freq, count) = SHAPES[kind]
     assert_series(read(content), start, freq, V[:count])
+
+
+def two(pattern, first, second):
+    """The rows of two daily series, with the label `k`. The second is the first, a day on."""
+    labels = enumerate((first, second))
+    return "".join(pattern.format(k=k, once=k * (not i), d=DAYS[i], v=V[i + n]) for n, k in labels for i in range(30))
+
+
+PANELS = {
+    "M and F": "Date,Sex,Births\n" + two("{d},{k},{v}\n", "M", "F"),
+    "codes like money": "Date,Pair,Value\n" + two("{d},{k},{v}\n", "EUR1", "GBP1"),
+    "depths": "Date,Depth,Temp\n" + two("{d},{k},{v}\n", "0.5", "1.5"),
+    "cohorts": "Cohort,Date,Users\n" + two("{k},{d},{v}\n", "2020-01-01", "2020-02-01"),
+    "a label written once": "Region,Date,Sales\n" + two("{once},{d},{v}\n", "North", "South"),
+    "captions": "Date,Sales\n" + two("{once}\n{d},{v}\n", "North", "South"),
+    "a second date and rows of flags": rows(
+        ["Name", "Updated", *DAYS],
+        *(row for n in (0, 1) for row in (["ab"[n], f"2024-0{n + 1}-15", *V[n : n + 30]], ["Codes", "", *"A" * 30])),
+    ),
+    "two measures under each date": rows(
+        ["Region", *(f"{who} {day[:4]}W{n + 1:02}" for n, day in enumerate(DAYS) for who in ("Men", "Women"))],
+        ["North", *(V[i + n] for i in range(30) for n in (0, 1))],
+    ),
+    "two rows between titles and numbered notes": "Prices\nFrequency: daily\n\n"
+    + rows(["Group", *DAYS], ["All", *V[:30]], ["Food", *V[1:31]])
+    + '\nFootnotes:\n1,"An index"\n2,"A table"\n\nHow to cite\n',
+    "JSON-stat": json.dumps(
+        {
+            "id": ["geo", "time"],
+            "dimension": {
+                "geo": {"category": {"index": {"BE": 1, "AT": 0}, "label": {"AT": "Austria", "BE": "Belgium"}}},
+                "time": {"category": {"index": DAYS}},
+            },
+            "value": {str(at): v for at, v in enumerate(V[:30] + V[1:31])},
+        }
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", PANELS)
+def test_two_series_are_kept_apart(kind):
+    data = read(PANELS[kind])
+    assert [data.series(name).tolist() for name in data.names] == [V[:30], V[1:31]]
 
 
 def test_sheets_that_cover_the_same_times_are_not_run_together():
