@@ -26,7 +26,7 @@ def find_periods(values: Floats, timeline: Timeline) -> tuple[float, ...]:
     """
     if len(values) < 8 or not np.ptp(values) > 1e-12 * np.abs(values).max():
         return ()
-    whole = detrended(np.log(values) if _steadier_in_logs(values) else values)
+    whole = detrended(np.log(values) if steadier_in_logs(values) else values)
     if whole.std() < 1e-9 * min(values.std(), 1) or not whole.any():
         return ()
     whole = whole / whole.std()
@@ -66,7 +66,7 @@ def period_name(period: float, timeline: Timeline) -> str:
     return f"about {number(period / steps, 2)} {unit}s"
 
 
-def _steadier_in_logs(values: Floats) -> bool:
+def steadier_in_logs(values: Floats) -> bool:
     """Whether the changes are likelier as percentages than as amounts, by a Laplace likelihood."""
     if values.min() <= 0 or values.max() < 1.2 * values.min():
         return False

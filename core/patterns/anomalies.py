@@ -25,7 +25,7 @@ from ..wording import counted, number
 from .changes import MANY_CYCLES
 from .settings import USUAL
 
-FALSE_ALARMS = 0.01
+FALSE_ALARMS = 0.03
 """The chance that Gaussian noise of a known spread crosses the limit anywhere in a series."""
 _BAND = int(np.searchsorted(PROBABILITIES, 0.995))
 
@@ -93,6 +93,8 @@ def usual_range(values: Floats, periods: tuple[float, ...], sensitivity: int = U
     if (judged := sizes > 0).any():
         sizes = np.where(judged, sizes / sizes[judged].mean(), 1)
         places = [phase_means(sizes, period) for period in periods if len(values) >= MANY_CYCLES * period]
+        by_level = np.argsort(found.expected)
+        places.append(running_mean(sizes[by_level], max(41, len(values) // 10))[np.argsort(by_level)])
         for usual in (running_mean(sizes, 41), np.max([widening, *places], axis=0)):
             widening = widening * np.maximum(usual / 1.2, 1)
     expected = found.expected
@@ -110,12 +112,16 @@ def _tail_widening(misses: Floats, reach: Floats, limit: float) -> float:
     """How much further one side must reach if its ordinary misses have a long tail, as rain and counts do.
 
     The tail is extended as an exponential one. That overshoots a Gaussian limit by half, which is taken off again.
+    Only the misses within reach so far are used, so a tail that thins out is followed, and a cluster of spikes is not.
     """
     usable = ~np.isnan(misses) & (reach != 0)
     if np.count_nonzero(usable) < 100:
         return 1.0
-    near, far = np.quantile(misses[usable] / reach[usable], [0.8, 0.96])
-    return float(max(1, 0.66 * (far + (far - near) * np.log(0.04 / NormalDist().cdf(-limit)) / np.log(5))))
+    ratios, widening = misses[usable] / reach[usable], 1.0
+    for _ in range(8):
+        near, far = np.quantile(ratios[ratios <= widening], [0.8, 0.96])
+        widening = max(1, 0.66 * (far + (far - near) * np.log(0.04 / NormalDist().cdf(-limit)) / np.log(5)))
+    return float(widening)
 
 
 @cached

@@ -93,6 +93,7 @@ class Regression:
         design[-1, 0] = 1
         self._basis, triangle = np.linalg.qr(design)
         self._constant = 2 * float(np.log(np.abs(triangle.diagonal())).sum()) + _SECOND_PARAMETER * (theta != 0)
+        self._state = 2 * math.log(abs(triangle[0, 0])) + _SECOND_PARAMETER * (theta != 0)
         self._freedom = count - len(fixed) - problem.gaps
         self._left = self._unexplained(values)
         self._error = float(self._left @ self._left)
@@ -108,6 +109,12 @@ class Regression:
         """−2 log likelihood, up to a constant, plus the penalties."""
         left = self._left - self.sizes(terms) @ self._stacked(terms)
         return float(self._deviance(left @ left) + self.problem.penalties[list(terms)].sum())
+
+    def plain_cost(self, terms: Sequence[int]) -> float:
+        """`cost` by the unrestricted likelihood, which can be compared between different fixed columns."""
+        left = self._left - self.sizes(terms) @ self._stacked(terms)
+        fit = (len(self.problem) - self.problem.gaps) * math.log(max(left @ left, 1e-7 * self._freedom))
+        return float(fit + self._state + self.problem.penalties[list(terms)].sum())
 
     def additions(self, terms: list[int]) -> tuple[Floats, float]:
         """The cost with each further term, and the cost with none."""

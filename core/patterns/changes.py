@@ -1,6 +1,7 @@
 """Changes of level, trend and spread, told apart from seasons, smooth bends, spikes and wandering."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import reduce
 from itertools import pairwise
@@ -9,8 +10,8 @@ from typing import Literal
 import numpy as np
 
 from ..arrays import Floats, Mask
-from ..diagnostics.periods import _steadier_in_logs as steadier_in_logs
-from ..diagnostics.profiles import block_means, detrended, least_squares, without_season
+from ..diagnostics.periods import steadier_in_logs
+from ..diagnostics.profiles import block_means, detrended, least_squares, running_mean, without_season
 from ..preparation.expectation import running_median
 from .breaks import Noise, Problem, best_fit, posterior
 from .settings import USUAL, ChangeSearch
@@ -58,10 +59,16 @@ class Search:
     noise: Noise = (0, 0)
     terms: tuple[int, ...] = ()
     sizes: tuple[float, ...] = ()
+    cost: float = math.inf
+
+    @property
+    def has_breaks(self) -> bool:
+        return any(term != self.problem.bend_term for term in self.terms)
 
     def solved(self) -> "Search":
         model, terms = best_fit(self.problem)
-        return replace(self, noise=model.noise, terms=tuple(terms), sizes=tuple(model.sizes(terms)))
+        sizes, cost = tuple(model.sizes(terms)), model.plain_cost(terms)
+        return replace(self, noise=model.noise, terms=tuple(terms), sizes=sizes, cost=cost)
 
     def chances(self) -> Floats:
         """The probability of a step, and of a kink if those are sought, in each block."""
@@ -93,22 +100,32 @@ class Segmentation:
 
 
 def find_changes(
-    values: Floats, periods: tuple[float, ...], settings: ChangeSearch, filled: Mask | None = None
+    values: Floats,
+    periods: tuple[float, ...],
+    settings: ChangeSearch,
+    filled: Mask | None = None,
+    cycles: Iterable[float] = (),
 ) -> Segmentation:
     """The changes in `values`, which have no gaps. Those that were `filled` in count for nothing.
 
+    `cycles` are the calendar's. One that has come round too seldom to be among the `periods` may still be a season.
     Level and trend are searched first, then the size of the shocks that are left. If that changes, the first search
     is redone with weights, so that a noisy stretch does not pass for a run of shifts.
     """
     seen = np.ones(len(values), bool) if filled is None else ~filled
     if seen.sum() < FEWEST or not detrended(values).std() > 1e-11 * np.abs(values).max():
         return Segmentation((), False, values, values, np.zeros(len(values)), ())
-    logged = steadier_in_logs(values)
+    logged = _in_logs(values, periods)
     adjusted, slow = _without_quick_seasons(np.log(values) if logged else values, periods)
     # Where most values are zero, the others are the series, and no spikes.
     calm = adjusted if np.mean(values == 0) > 0.5 else _despiked(adjusted, slow)
     least = 1e-3 * max(detrended(calm).std(), 1e-3 * detrended(np.log(values) if logged else values).std())
     level = _search(calm, slow, seen, settings, of_level=True).solved()
+    if logged:
+        level = _or_a_straight_line(level, np.exp(calm))
+    for cycle in cycles:
+        if 0.8 * cycle <= len(values) < 3 * cycle and cycle >= 12 and cycle not in periods:
+            level = _or_a_season(level, cycle)
     changes, path, season = _read(level, calm, settings, least)
     searches, starts = [level], []
     shocks = _shocks(adjusted - path - season, periods)
@@ -132,10 +149,59 @@ def _penalty(count: int, sensitivity: int) -> float:
     return (1.2 * math.log(count) + 9) * 1.22 ** (USUAL - sensitivity)
 
 
+def _in_logs(values: Floats, periods: tuple[float, ...]) -> bool:
+    """Whether the noise is steadier as a percentage. A season that grows with the level does not settle that."""
+    if not steadier_in_logs(values):
+        return False
+    logs = np.log(values)
+    amounts, shares = (np.diff(reduce(_without_swelling_season, periods, each)) for each in (values, logs))
+    return bool(np.abs(detrended(shares)).mean() * np.exp(logs.mean()) < np.abs(detrended(amounts)).mean())
+
+
 def _without_quick_seasons(values: Floats, periods: tuple[float, ...]) -> tuple[Floats, list[float]]:
     """The values less the seasons that have many cycles, and the periods that are left."""
     quick = [period for period in periods if len(values) >= MANY_CYCLES * period]
-    return reduce(without_season, quick, values), [period for period in periods if period not in quick]
+    return reduce(_without_swelling_season, quick, values), [period for period in periods if period not in quick]
+
+
+def _without_swelling_season(values: Floats, period: float) -> Floats:
+    """The values less a season whose size may follow the time and the level."""
+    rest, level = without_season(values, period), running_mean(values, period)
+    swells = [(values - rest) * each for each in (np.linspace(-1, 1, len(values)), level - level.mean())]
+    return np.asarray(level + least_squares(swells, rest - level)[2])
+
+
+def _or_a_straight_line(search: Search, values: Floats) -> Search:
+    """The search of the logs, with the bend that a straight line in `values` makes there, if that does better."""
+    line = block_means(values - detrended(values), MOST_POINTS)[0]
+    if line.min() <= 0 or line.max() < 1.2 * line.min() or not search.has_breaks:
+        return search
+    bend = detrended(np.log(line))
+    trial = replace(search, problem=replace(search.problem, bend=bend / np.ptp(bend))).solved()
+    return min(search, trial, key=lambda each: each.cost)
+
+
+def _or_a_season(search: Search, cycle: float) -> Search:
+    """The search with a smooth season of this length, if that explains the series better than its breaks do."""
+    problem, best, least = search.problem, search, search.cost
+    for harmonics in (1, 2) if search.has_breaks else ():
+        waves = _waves(len(problem), cycle / search.block, harmonics)
+        seasonal = replace(problem, fixed=_orthonormal([*problem.fixed.T, *waves]))
+        trial = replace(search, problem=seasonal, waves=np.vstack([search.waves, waves])).solved()
+        # One wave can imitate one kink, so it must cost more.
+        if (cost := trial.cost + (0.5 + 0.75 * harmonics) * _penalty(len(problem), USUAL)) < least:
+            best, least = trial, cost
+    return best
+
+
+def _waves(count: int, cycle: float, harmonics: int) -> Floats:
+    angles = 2 * np.pi * np.outer(np.arange(1, harmonics + 1), np.arange(count)) / cycle
+    return np.vstack([np.cos(angles), np.sin(angles)])
+
+
+def _orthonormal(columns: list[Floats]) -> Floats:
+    basis, lengths, _ = np.linalg.svd(np.column_stack(columns), full_matrices=False)
+    return np.asarray(basis[:, lengths > 1e-6 * lengths[0]])
 
 
 def _despiked(values: Floats, periods: list[float]) -> Floats:
@@ -156,16 +222,18 @@ def _search(values: Floats, periods: list[float], seen: Mask, settings: ChangeSe
         # A finely drawn season from two cycles could take a change for its own, and report its absence a cycle later.
         detail = 30 if cycle <= 60 else min(10, 2 * count // cycle)
         most = min(cycle / 2, (count - gaps.sum()) / 5, detail if of_level else 3)
-        angles = 2 * np.pi * np.outer(np.arange(1, int(most) + 1), np.arange(count)) / cycle
-        waves = np.vstack([waves, np.cos(angles), np.sin(angles)])
+        waves = np.vstack([waves, _waves(count, cycle, int(most))])
     waves = waves[np.abs(waves).max(axis=1) > 1e-6][: (count - gaps.sum()) // 2]
     columns = [np.ones(count), line][: 1 + of_level]
-    basis, lengths, _ = np.linalg.svd(np.column_stack([*columns, *waves]), full_matrices=False)
+    if of_level and len(waves):
+        # A season that grows or fades is still a season.
+        season = least_squares([*waves, *columns, line**2], means)[0][: len(waves)] @ waves
+        waves = np.vstack([waves, season * line / (season.std() or 1)])
     scale = float(detrended(means).std()) or 1.0
     shortest = max(2, -(-settings.shortest // block)) if settings.shortest else max(4 if of_level else 10, count // 40)
     problem = Problem(
         values=(means - means.mean()) / scale,
-        fixed=basis[:, lengths > 1e-6 * lengths[0]],
+        fixed=_orthonormal([*columns, *waves]),
         bend=line**2 if of_level else line,
         kinks=of_level,
         bend_or_kinks=len(values) < 4 * max(periods, default=0),
@@ -253,7 +321,8 @@ def _spread_starts(search: Search, sizes: Floats) -> list[int]:
         totals, counts = np.cumsum(sizes[places] ** 2 + 1e-6), np.arange(1, len(places))
         before, after = totals[:-1] / counts, (totals[-1] - totals[:-1]) / counts[::-1]
         best = np.where(allowed[1:], counts * np.log(before) + counts[::-1] * np.log(after), np.inf).argmin()
-        if abs(math.log(after[best] / before[best])) > 2 * math.log(_LEAST_RATIO):
+        old, new = (part.mean() + 1e-3 for part in np.split(sizes[places], [best + 1]))
+        if abs(math.log(new / old)) > math.log(_LEAST_RATIO):
             starts.append(int(places[best + 1]))
     return starts[1:]
 

@@ -79,7 +79,8 @@ class Regimes:
 def regimes_of(subject: Subject, settings: ChangeSearch) -> Regimes:
     if (count := np.count_nonzero(~subject.filled)) < FEWEST:
         raise LagwiseError(f"Finding changes takes at least {FEWEST} values, and this series has {count}.")
-    return Regimes(subject, find_changes(subject.values, subject.periods, settings, subject.filled))
+    cycles = subject.timeline.cycles.values()
+    return Regimes(subject, find_changes(subject.values, subject.periods, settings, subject.filled, cycles))
 
 
 @dataclass(frozen=True, eq=False)

@@ -61,10 +61,12 @@ class Regime(Feature):
         from ...patterns.settings import ChangeSearch
 
         values, filled = stack.values[span], ~stack.observed[span]
-        key = self, stack.periods, hashlib.sha256(values.tobytes() + filled.tobytes()).digest()
+        cycles = tuple(stack.timeline.cycles.values())
+        key = self, stack.periods, cycles, hashlib.sha256(values.tobytes() + filled.tobytes()).digest()
         if (starts := recall(key)) is None:
             periods, settings = usable_periods(stack.periods, len(values)), ChangeSearch(sensitivity=self.sensitivity)
-            starts = {0, *(change.at for change in find_changes(values, tuple(periods), settings, filled).changes)}
+            changes = find_changes(values, tuple(periods), settings, filled, cycles).changes
+            starts = {0, *(change.at for change in changes)}
             remember(key, starts)
         return len(starts), max(starts)
 
