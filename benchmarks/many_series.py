@@ -43,7 +43,9 @@ def beside_the_ensemble(count: int, sample: int) -> Row:
     theirs = peer.forecast(df=long, h=HORIZON).set_index(["unique_id", "ds"]).median(axis=1)
     peer_seconds = (time.perf_counter() - started) * count / sample / CORES
 
-    actual, past = (each.pivot(index="date", columns="store", values="sales")[names] for each in (table[held_out], train))
+    actual, past = (
+        each.pivot(index="date", columns="store", values="sales")[names] for each in (table[held_out], train)
+    )
 
     def mase(forecast: pd.Series) -> float:
         misses = np.abs(forecast.unstack(0)[names].to_numpy() - actual.to_numpy()).mean(axis=0)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .features.build import build_features as build_features
     from .forecasting.forecast import forecast as forecast
     from .forecasting.forecast import outlook as outlook
+    from .patterns.find import find_patterns as find_patterns
     from .preparation.prepare import prepare as prepare
     from .reading.read import read as read
     from .recipe import Recipe as Recipe
@@ -38,6 +39,7 @@ else:
         "compare": "evaluation.compare",
         "forecast": "forecasting.forecast",
         "outlook": "forecasting.forecast",
+        "find_patterns": "patterns.find",
         "save": "export.export",
         "to_csv": "export.csv",
     }
@@ -56,6 +58,7 @@ __all__ = [
     "build_features",
     "compare",
     "explore",
+    "find_patterns",
     "forecast",
     "outlook",
     "prepare",

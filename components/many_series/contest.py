@@ -12,13 +12,14 @@ from core.models.registry import MODELS
 from core.panels.contest import Standings, can_share, contest_work, entrants
 from core.wording import number
 
+from ..amounts import amounts
 from ..chart import download_csv
 from ..controls import action, bound, view_choice
 from ..forms import recipe_form
 from ..text import plain
 from ..workspace import Workspace
 from .forecast import horizon_input
-from .overview import amounts, openable, opened
+from .overview import openable, opened
 from .running import on_request
 
 QUICK_FITS = 120
@@ -122,7 +123,8 @@ def _misses(workspace: Workspace, result: Standings) -> None:
 def _by_series(workspace: Workspace, result: Standings) -> None:
     st.subheader(f"{METRICS[result.comparison.ranked_by][0]} by series", anchor=False)
     scores = result.by_series.rename(columns=result.titles)
-    table = scores.assign(Best=scores.idxmin(axis=1)).rename_axis(index="Series", columns=None).reset_index()
+    table = scores.rename_axis(index="Series", columns=None).reset_index()
+    table.insert(1, "Best", scores.idxmin(axis=1).to_numpy())
     config = {name: amounts(name, scores.iloc[:, 0]) for name in scores}
     openable(workspace, table, list(scores.index), "many:by_series", column_config=config)
     download_csv("Download the scores by series", lambda: table, "scores_by_series", type="tertiary")

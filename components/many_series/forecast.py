@@ -15,6 +15,7 @@ from core.panels.coherent import Coherent
 from core.panels.works import fallbacks
 from core.wording import counted
 
+from ..amounts import amounts
 from ..chart import show_chart
 from ..compare.picker import model_picker
 from ..controls import choice, view_choice
@@ -22,7 +23,6 @@ from ..forecast.downloads import downloads
 from ..text import plain
 from ..workspace import Workspace
 from .hierarchy import accuracy, hierarchy_choices
-from .overview import amounts
 from .running import is_small, on_request
 
 GUIDE = (

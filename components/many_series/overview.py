@@ -13,6 +13,7 @@ from core.panels.grid import labels_by_series
 from core.panels.overview import Overview
 from core.wording import counted
 
+from ..amounts import amounts
 from ..chart import download_csv, show_chart
 from ..controls import view_choice
 from ..navigation import link_to
@@ -31,6 +32,7 @@ ORDERS = {
     "Most zeros": ("zeros", False),
     "Hardest to forecast": ("forecastability", True),
 }
+FORECASTABILITY = "The share of its ups and downs that the last value and the last season foretell. Noise scores 0."
 TILES_GUIDE = (
     "Each small chart is one series, in the order of the table above.",
     "Each has its own scale unless you give them the same one, so compare shapes and not heights.",
@@ -50,7 +52,7 @@ def overview_tab(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         hint = {"placeholder": "A name, a key or a category", "icon": ":material/search:"}
         query = view_choice(st.text_input, "Search", "many:search", "", **hint)
-        order = view_choice(st.selectbox, "First the", "many:order", "Largest", options=list(ORDERS), width=220)
+        order = view_choice(st.selectbox, "Show first", "many:order", "Largest", options=list(ORDERS), width=220)
         download_csv("Download the table", view.table.reset_index, "series_overview", type="tertiary")
     table = view.table.assign(place=np.arange(len(view.table)))
     if words := query.casefold().split():
@@ -92,13 +94,6 @@ def openable(workspace: Workspace, table: pd.DataFrame, names: Sequence[str], ke
     )
 
 
-def amounts(title: str, values: pd.Series, **options: Any) -> Any:
-    """A sortable column of numbers, with separators and as many decimals as a typical one needs."""
-    usual = values.abs().where(values != 0).median()
-    decimals = int(np.clip(2 - np.floor(np.log10(usual)), 0, 12)) if usual > 0 else 0
-    return st.column_config.NumberColumn(title, format=f"%,.{decimals}f", **options)
-
-
 def _table(workspace: Workspace, view: Overview, table: pd.DataFrame, key: str) -> None:
     column, span = st.column_config, view.span.removeprefix("1 ")
     strength = partial(column.ProgressColumn, min_value=0, max_value=1, format="%.2f", color="blue")
@@ -109,7 +104,7 @@ def _table(workspace: Workspace, view: Overview, table: pd.DataFrame, key: str) 
         "growth": column.NumberColumn("Growth", format="%+.1f%%", help=f"The last {span} against the {span} before."),
         "seasonal_strength": strength("Season", help="Seasonal strength. It runs high on only two or three cycles."),
         "zeros": column.NumberColumn("Zeros", format="%.0f%%", help="From 24% on, a series counts as intermittent."),
-        "forecastability": strength("Forecastability", help="1 minus spectral entropy: near 0.1 for noise."),
+        "forecastability": strength("Forecastability", help=FORECASTABILITY),
         "count": column.NumberColumn("Values", format="%,d"),
     }
     sparks = [row[~np.isnan(row)] for row in view.sparks[table["place"]]]

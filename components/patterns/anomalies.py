@@ -32,8 +32,13 @@ _JUDGES = {False: "The seasonal remainder", True: "Forecast bands"}
 @section
 def anomalies_tab() -> None:
     options = {"options": list(_JUDGES), "format_func": _JUDGES.get, "required": True}
-    from_forecasts = choice(st.segmented_control, "Judge by", f"{PATH}.from_forecasts", **options)
-    recipe_form(PATH, ["sensitivity", *(["model", "forecasts", "steps"] if from_forecasts else [])], across=4)
+    judge, sensitivity = st.columns(2)
+    with judge:
+        from_forecasts = choice(st.segmented_control, "Judge by", f"{PATH}.from_forecasts", **options)
+    with sensitivity:
+        recipe_form(PATH, ["sensitivity"], across=2)
+    if from_forecasts:
+        recipe_form(PATH, ["model", "forecasts", "steps"], across=3)
     if (judged := _judged(from_forecasts)) is None:
         return
     st.markdown(plain(judged.headline))

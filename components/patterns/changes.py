@@ -37,12 +37,14 @@ def changes_tab() -> None:
     with st.spinner("Looking for changes", show_time=True):
         regimes = found().changes
     st.markdown(plain(regimes.headline))
+    recipe_form(PATH)
     draw = partial(changes_chart, regimes)
     ranged_chart(draw, regimes.subject.times, "changes", GUIDE, f"{CALL}.changes.table", data=lambda: regimes.steps)
-    recipe_form(PATH)
     if changes := regimes.found.changes:
         lines = (f"1. :material/{_ICONS[one.kind]}: {plain(regimes.describe(one))}" for one in changes)
         st.markdown("\n".join(lines))
+        if regimes.bend:
+            st.caption(plain(regimes.bend))
         _next_steps(regimes)
 
 
@@ -81,12 +83,13 @@ def chances_tab() -> None:
     with st.spinner("Weighing every date", show_time=True):
         chances = found().chances
     st.markdown(plain(chances.headline))
+    recipe_form(PATH)
     draw, call = partial(chances_chart, chances), f"{CALL}.chances.table"
     ranged_chart(draw, chances.subject.times, "chances", CHANCES_GUIDE, call, data=lambda: chances.table)
     if chances.block > 1:
         st.caption(f"Each probability covers {chances.subject.timeline.span(chances.block)}.")
-    recipe_form(PATH)
     if len(likely := chances.likely):
         titles = {"kind": "Change of", "probability": "Chance", "time": "Likeliest start"}
         titles |= {"earliest": "Hardly before", "latest": "Hardly after"}
-        show_table(likely.assign(probability=100 * likely["probability"]), titles, probability="%.0f%%")
+        shown = likely.assign(kind=likely["kind"].str.capitalize(), probability=100 * likely["probability"])
+        show_table(shown, titles, probability="%.0f%%")

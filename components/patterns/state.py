@@ -8,6 +8,7 @@ import streamlit as st
 from core.features.contract import Feature
 from core.patterns.find import Found
 
+from ..amounts import amounts
 from ..controls import action
 from ..features.state import save_features, shown_overview
 from ..workspace import current
@@ -43,10 +44,6 @@ def show_table(table: pd.DataFrame, titles: dict[str, str], **formats: str) -> N
     """Some columns under plain titles, with times written no finer than the step."""
     label, shown = current().panel.timeline.label, table[list(titles)]
     shown = shown.assign(**{name: shown[name].map(label) for name in titles if shown[name].dtype.kind == "M"})
-    config = {
-        name: st.column_config.NumberColumn(title, format=formats.get(name, "localized"))
-        if shown[name].dtype.kind in "if"
-        else title
-        for name, title in titles.items()
-    }
+    config = titles | {name: amounts(titles[name], shown[name]) for name in shown.select_dtypes("number")}
+    config |= {name: st.column_config.NumberColumn(titles[name], format=form) for name, form in formats.items()}
     st.dataframe(shown, column_config=config, hide_index=True)

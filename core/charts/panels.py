@@ -69,16 +69,17 @@ def map_chart(view: Overview, shown: str | None = None, clusters: pd.Series | No
         traces.append(
             {
                 "type": "scatter",
-                "mode": "markers+text" if len(table) <= MOST_NAMED else "markers",
+                "mode": "markers+text",
                 "x": rows["x"].to_numpy(),
                 "y": rows["y"].to_numpy(),
                 "name": f"Cluster {number}" if number else "Series",
-                "text": [chart_text(name) for name in rows.index],
+                "hovertext": (names := np.array([chart_text(name) for name in rows.index], object)),
+                "text": np.where(marked | (len(table) <= MOST_NAMED), names, ""),
                 "textposition": "top center",
                 "textfont": {"size": 11},
                 "cliponaxis": False,
                 "customdata": rows["place"].tolist(),
-                "hovertemplate": "%{text}<extra></extra>",
+                "hovertemplate": "%{hovertext}<extra></extra>",
                 "marker": {
                     "color": np.where(marked, ACCENT, faded(colour, 0.75)).tolist(),
                     "size": np.where(marked, 15, size).tolist(),

@@ -65,6 +65,7 @@ def anomalies_chart(found: Anomalies, subject: Subject, rows: slice = EVERYTHING
     # Each edge is thinned to its own extremes, or a long series would seem to leave its range.
     edges = np.arange(0, len(times), len(times) // 1_000 + 1)
     low, high = np.fmin.reduceat(found.low[rows], edges), np.fmax.reduceat(found.high[rows], edges)
+    low = np.maximum(low, 0) if np.nanmin(subject.actual) >= 0 else low
     known = ~np.isnan(low + high)
     traces = [
         band(on_axis(times)[edges][known], low[known], high[known], "Expected range", FORECAST, 0.16),

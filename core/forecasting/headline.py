@@ -4,7 +4,7 @@ import numpy as np
 
 from ..evaluation.verdict import model_title
 from ..timeline import Timeline
-from ..wording import counted, number, percent
+from ..wording import number, percent
 from .forecast import Forecast
 from .measures import is_proportional, measure_for
 from .series import SeriesForecast
@@ -24,19 +24,13 @@ def headline(result: Forecast, name: str | None = None) -> str:
     if len(one.times) == 1:
         opening = f"For {first}, {subject} is expected to be"
     else:
-        opening = f"Over the {_span(timeline, len(one.times))} to {last}, {subject} is expected to {_VERBS[measure]}"
+        opening = f"Over the {timeline.span(len(one.times))} to {last}, {subject} is expected to {_VERBS[measure]}"
     digits = digits_for(expected, high - low)
     sentence = (
         f"{opening} {number(expected, digits)}, with {'an' if f'{level:g}'[0] == '8' else 'a'} {level:g}% range of "
         f"{number(low, digits)} to {number(high, digits)}."
     )
     return f"{sentence} {_on_last_year(one, result)}".strip()
-
-
-def _span(timeline: Timeline, steps: int) -> str:
-    """As `timeline.span`, but 48 hours and not 2,880 minutes."""
-    hours, rest = divmod(steps * timeline.seconds, 3_600)
-    return timeline.span(steps) if rest or timeline.closes or timeline.seconds >= 3_600 else counted(int(hours), "hour")
 
 
 def digits_for(value: float, width: float) -> int:

@@ -18,7 +18,6 @@ from ..running.executor import InProcess
 from ..running.tasks import Tables, Task, Work
 from ..wording import counted, percent
 from .grid import are_categories, as_labels, coarser, labels_by_series, recent, standardised
-from .overview import answer
 from .rocket import classifier, transform
 from .settings import Classifying
 
@@ -125,7 +124,7 @@ def classify_work(data: Dataset, name: str, choice: Classifying) -> Work[Classif
     scope = data if choice.of == "series" else data.select(name)
     if choice.width and scope.length // choice.width > MOST_WINDOWS:
         raise LagwiseError(f"That makes over {MOST_WINDOWS:,} windows, the limit. Widen the window.")
-    return Work([Task(learn_labels, scope, choice)], lambda results: Classified(**answer(results[0])))
+    return Task(learn_labels, scope, choice).alone().then(lambda result: Classified(**result))
 
 
 def learn_labels(data: Dataset, settings: str) -> Tables:

@@ -18,7 +18,7 @@ from ..running.tasks import Tables, Task, Work
 from ..wording import counted, listed, number
 from .distances import dtw, euclidean, grouped
 from .grid import coarser, panel_times, recent, standardised
-from .overview import TRAITS, answer, scaled_traits
+from .overview import TRAITS, scaled_traits
 from .settings import Clustering, Likeness
 
 LIKENESSES: dict[Likeness, str] = {"features": "Features", "correlation": "Correlation", "dtw": "DTW"}
@@ -62,7 +62,7 @@ def cluster(
 def clusters_work(data: Dataset, choice: Clustering) -> Work[Clusters]:
     if len(data.rows) < 3:
         raise LagwiseError(f"Clustering needs 3 series and there are {len(data.rows)}. Open a file with more.")
-    return Work([Task(find_clusters, data, choice)], lambda results: Clusters(**answer(results[0])))
+    return Task(find_clusters, data, choice).alone().then(lambda result: Clusters(**result))
 
 
 def find_clusters(data: Dataset, settings: str) -> Tables:

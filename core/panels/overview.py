@@ -7,9 +7,9 @@ import pandas as pd
 
 from ..arrays import Floats, Mask
 from ..dataset import Data, Dataset
-from ..errors import LagwiseError
 from ..evaluation.cutting import repeat_lag
 from ..evaluation.fairness import intermittent
+from ..features.stack import calendar_periods
 from ..features.traits import Trait, series_traits
 from ..inputs import resolve
 from ..recipe import Recipe
@@ -17,9 +17,10 @@ from ..running.executor import InProcess
 from ..running.tasks import Tables, Task, Work
 from ..spec import Spec
 from ..wording import percent
-from .grid import coarser, places, recent
+from .grid import coarser, places, recent, standardised
 
 SPARK_POINTS = 52
+JUDGED_STEPS = 500
 TRAITS: dict[Trait, str] = {
     "trend_strength": "trend",
     "seasonal_strength": "season",
@@ -27,8 +28,8 @@ TRAITS: dict[Trait, str] = {
     "entropy": "noise",
     "acf1": "smoothness",
     "diff1_acf1": "momentum",
-    "skew": "upward spikes",
-    "level_shift": "level shifts",
+    "skew": "upward skew",
+    "level_shift": "shifting of level",
 }
 """The traits that place a series on the map and in a cluster, with a word for each."""
 
@@ -77,14 +78,7 @@ def overview(data: Data, *, recipe: Recipe | None = None) -> Overview:
 
 def overview_work(data: Dataset, recipe: Recipe) -> Work[Overview]:
     task = Task(describe, data, Describing(period=min(recipe.periods or (), default=None)))
-    return Work([task], lambda results: Overview(**answer(results[0])))
-
-
-def answer(result: Tables) -> Tables:
-    """A task's result, or its failure as an error."""
-    if "error" in result:
-        raise LagwiseError(result["error"])
-    return result
+    return task.alone().then(lambda result: Overview(**result))
 
 
 def describe(data: Dataset, settings: str) -> Tables:
@@ -103,7 +97,8 @@ def describe(data: Dataset, settings: str) -> Tables:
     latest, earlier = behind < span, (behind >= span) & (behind < 2 * span)
     # A percentage of something that can be negative means nothing, and one over part of a season misleads.
     before = np.where(count(values < 0) > 0, np.nan, mean(earlier, 0.8 * span))
-    traits = series_traits(data, Describing.parse(settings).period, list(TRAITS))
+    period = Describing.parse(settings).period or next(iter(calendar_periods(data.timeline, data.length)), 1)
+    traits = series_traits(data, period, list(TRAITS))
     points, axes = _mapped(traits)
     table = {
         "size": mean(latest, 1),
@@ -111,7 +106,7 @@ def describe(data: Dataset, settings: str) -> Tables:
         "seasonal_strength": traits["seasonal_strength"],
         "zeros": count(values == 0) / np.maximum(count(present), 1),
         "intermittent": intermittent(data).to_numpy(),
-        "forecastability": 1 - traits["entropy"],
+        "forecastability": _forecastability(data, round(period)),
         "count": count(present).astype(int),
         "missing": count(~present).astype(int),
         "x": points[:, 0],
@@ -124,6 +119,29 @@ def describe(data: Dataset, settings: str) -> Tables:
         "span": data.timeline.span(span),
         "axes": axes,
     }
+
+
+def _forecastability(data: Dataset, period: int) -> Floats:
+    """The adjusted R² of each value on the one before and, where there are enough, on the pair a season earlier."""
+    values = recent(data, period + JUDGED_STEPS)
+    values = np.where(np.isnan(values), np.nan, standardised(values))
+    plain = _explained(values, (1,))
+    return np.fmax(plain, _explained(values, (1, period, period + 1))) if period > 1 else plain
+
+
+def _explained(values: Floats, lags: tuple[int, ...]) -> Floats:
+    """One regression for each row, on the steps where no term is missing. NaN for a constant or too few steps."""
+    length = max(0, values.shape[1] - max(lags))
+    terms = np.stack([values[:, max(lags) - lag :][:, :length] for lag in (0, *lags)], axis=1)
+    whole = ~np.isnan(terms).any(axis=1, keepdims=True)
+    counts = whole.sum(axis=(1, 2))
+    terms = np.where(whole, terms, 0)
+    terms -= whole * terms.sum(axis=2, keepdims=True) / np.maximum(counts, 1)[:, None, None]
+    products = terms @ terms.transpose(0, 2, 1)
+    weights = np.linalg.solve(products[:, 1:, 1:] + 1e-8 * np.eye(len(lags)), products[:, 1:, :1])
+    total = np.where((counts >= 6 * len(lags)) & (products[:, 0, 0] > 1e-9), products[:, 0, 0], np.nan)
+    left = 1 - (weights * products[:, 1:, :1]).sum(axis=(1, 2)) / total
+    return np.asarray(np.clip(1 - left * (counts - 1) / np.maximum(counts - 1 - len(lags), 1), 0, 1))
 
 
 def _span(data: Dataset) -> int:

@@ -16,6 +16,7 @@ from ..evaluation.backtest import backtest_work
 from ..evaluation.plan import Fold, Plan
 from ..evaluation.run import Run
 from ..models.prediction import MEDIAN, PROBABILITIES, SCORES
+from ..preparation.lifetime import runs as runs_of
 from ..preparation.outliers import FEWEST, find_outliers
 from ..recipe import Recipe
 from ..running.cache import cached
@@ -25,7 +26,7 @@ from ..wording import counted, number
 from .changes import MANY_CYCLES
 from .settings import USUAL
 
-FALSE_ALARMS = 0.03
+FALSE_ALARMS = 0.015
 """The chance that Gaussian noise of a known spread crosses the limit anywhere in a series."""
 _BAND = int(np.searchsorted(PROBABILITIES, 0.995))
 
@@ -56,7 +57,7 @@ class Anomalies:
     def table(self) -> pd.DataFrame:
         """A row for each run of anomalies, worst first: its `start` and `steps`, and its worst value's `time`,
         `value`, `expected` and `surprise`."""
-        runs = np.flatnonzero(np.diff(self.mask, prepend=False, append=False)).reshape(-1, 2)
+        runs = runs_of(self.mask)
         worst: Ints = np.array([start + self.surprise[start:stop].argmax() for start, stop in runs], np.int64)
         columns = {"value": self.actual[worst], "expected": self.expected[worst], "surprise": self.surprise[worst]}
         spans = {"start": self.times[runs[:, 0]], "steps": runs[:, 1] - runs[:, 0], "time": self.times[worst]}
@@ -140,12 +141,10 @@ def remainder_work(data: Dataset, recipe: Recipe) -> Work[Anomalies]:
     needed = needed.set("patterns.anomalies.sensitivity", recipe.patterns.anomalies.sensitivity)
 
     def combine(result: Tables) -> Anomalies:
-        if "error" in result:
-            raise LagwiseError(result["error"])
         subject = subject_of(data, recipe)
         return Anomalies(subject.timeline, subject.times, subject.actual, *result["range"])
 
-    return Work([Task(remainder_task, data, needed)], lambda results: combine(results[0]))
+    return Task(remainder_task, data, needed).alone().then(combine)
 
 
 def remainder_task(data: Dataset, settings: str) -> Tables:

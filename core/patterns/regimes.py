@@ -33,6 +33,19 @@ class Regimes:
         kinds = listed(f"{count} of {kind}" for kind, count in counts.items() if count)
         return f"There are {len(changes)} lasting changes: {kinds}. The last comes after {self._eve(changes[-1])}."
 
+    @property
+    def bend(self) -> str:
+        """Where the trend has got to, if it has turned since its last change without another."""
+        kinks = [change for change in self.found.changes if change.kind == "trend"]
+        if not kinks:
+            return ""
+        # Within the last block the path is flat, so the slope is read before it.
+        latest = float(np.diff(self.found.path)[-1 - 2 * self.found.searches[0].block])
+        if abs(latest - kinks[-1].after) < 0.25 * max(abs(latest), abs(kinks[-1].after)):
+            return ""
+        slope = self._slope(latest, len(self.subject) - kinks[-1].at)
+        return f"Between its changes the trend also bends smoothly. By the end it is {slope}."
+
     @cached_property
     def table(self) -> pd.DataFrame:
         """`time` (the new regime's first), `kind` and `description`, in time order."""
@@ -91,7 +104,7 @@ class Chances:
     block: int
     """The steps that each row of `table` covers."""
     reach: int
-    """Two changes of a kind are at least this many rows apart."""
+    """The most rows over which one change's probability is gathered."""
     table: pd.DataFrame
     """`time`, and the probability that a change of `level`, `trend` or `spread` begins there."""
 
@@ -103,8 +116,13 @@ class Chances:
         for kind in KINDS:
             left = self.table[kind].to_numpy(copy=True)
             while (totals := np.convolve(left, np.ones(self.reach), "valid")).max() >= 0.2:
+                # A stretch that holds more than one change is narrowed until it holds one.
+                width = self.reach
+                while totals.max() > 1.2 and width > 1:
+                    width -= 1
+                    totals = np.convolve(left, np.ones(width), "valid")
                 start = int(totals.argmax())
-                inside = left[start : start + self.reach]
+                inside = left[start : start + width]
                 first, last = start + inside.cumsum().searchsorted(np.array([0.05, 0.95]) * totals[start])
                 rows.append((kind, min(totals[start], 1), times[start + inside.argmax()], times[first], times[last]))
                 inside[:] = 0

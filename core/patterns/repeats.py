@@ -67,12 +67,14 @@ class Repeats:
 
 
 def window_of(subject: Subject, settings: RepeatSearch) -> int:
-    """The user's length, or the first season with a shape to it, or a twentieth of the series."""
+    """The user's length, or the first season with a shape to it, or about a twentieth of the series."""
     if len(subject) < 16 or not subject.varies:
         raise LagwiseError("Comparing stretches takes at least 16 values that are not all the same.")
     most = len(subject) // 4
     seasons = [round(period) for period in subject.periods if 4 <= period <= most]
-    return min(settings.window or next(iter(seasons), min(max(8, len(subject) // 20), 60)), most)
+    length = min(max(8, len(subject) // 20), 60)
+    cycles = [round(cycle) for cycle in subject.timeline.cycles.values() if length / 2 < cycle <= min(2 * length, most)]
+    return min(settings.window or next(iter([*seasons, *cycles]), length), most)
 
 
 def standardised(stretches: Floats) -> Floats:
@@ -162,6 +164,8 @@ class Intervals:
     groups: Ints
     means: Floats
     """Each group's average interval, in the series' units."""
+    explained: float
+    """The share of the differences in shape that lies between the groups."""
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -172,14 +176,18 @@ class Intervals:
     def headline(self) -> str:
         cycle = calendar_cycle(self.window, self.subject.timeline)
         what = f"{cycle}s" if cycle else f"intervals of {self.subject.timeline.span(self.window)}"
-        return f"The {len(self.starts):,} {what} fall into {counted(len(self.means), 'group')} by shape."
+        words = f"The {len(self.starts):,} {what} fall into {counted(len(self.means), 'group')} by shape"
+        doubt = " That is little, so the groups are hardly apart." * (self.explained < 0.3)
+        return f"{words}, which accounts for {percent(self.explained)} of their differences.{doubt}"
 
     def describe(self, group: int) -> str:
         inside, times = self.groups == group, self.subject.times[self.starts]
         words = f"Group {group + 1}: {inside.sum():,} ({percent(inside.mean())})"
         days = self.window * self.subject.timeline.seconds / 86_400
-        for names, applies in ((times.day_name() + "s", days <= 1), (times.month_name(), days <= 31)):
-            if applies and inside.sum() >= 5 and (typical := _typical(names, inside)):
+        weekdays, months = (times.day_name() + "s", times.dayofweek), (times.month_name(), times.month)
+        for (names, order), applies in ((weekdays, days <= 1), (months, days <= 31)):
+            enough = inside.sum() >= (3 if names[inside].nunique() == 1 else 5)
+            if applies and enough and (typical := _typical(names[order.argsort()], inside[order.argsort()])):
                 return f"{words}, mostly {'in ' * (not typical[0].endswith('s'))}{listed(typical, most=7)}."
         first, last = (self.subject.label(start) for start in self.starts[inside][[0, -1]])
         return f"{words}, from {first}." if first == last else f"{words}, between {first} and {last}."
@@ -209,4 +217,8 @@ def intervals_of(subject: Subject, settings: RepeatSearch) -> Intervals:
     shapes = standardised(np.add.reduceat(subject.values[rows], edges[:-1], axis=1) / np.diff(edges))
     wanted = settings.groups
     groups = grouped(shapes, range(wanted, wanted + 1) if wanted else range(2, min(6, max(2, len(rows) // 4)) + 1))
-    return Intervals(subject, window, rows[:, 0], groups, group_means(subject.values[rows], groups))
+    within, total = (
+        ((shapes - centres) ** 2).sum() for centres in (group_means(shapes, groups)[groups], shapes.mean(0))
+    )
+    explained = float(1 - within / total) if total > 1e-9 else 0
+    return Intervals(subject, window, rows[:, 0], groups, group_means(subject.values[rows], groups), explained)

@@ -95,13 +95,19 @@ class Topology:
         onset, joined = (self.table["time"][states == state] for state in STATES[1:])
         if onset.empty and joined.empty:
             return f"The {count} signals never fall into step: all {len(states)} windows are normal."
+        if "normal" not in set(states):
+            return (
+                f"The {count} signals move together all through, as a shared trend or season would make them. They are "
+                f"fully in step in {percent(len(joined) / len(states))} of windows."
+            )
         shares = f"Onset: {percent(len(onset) / len(states))} of windows"
         if joined.empty:
             first = self.timeline.label(onset.iloc[0])
             return f"The {count} signals draw together, first by {first}, but never fall fully into step. {shares}."
         first = self.timeline.label(joined.iloc[0])
+        when = "are already in step in the first" if states.iloc[0] == STATES[2] else "first fall into step in the"
         return (
-            f"The {count} signals first fall into step in the window that ends {first}. "
+            f"The {count} signals {when} window, which ends {first}. "
             f"{shares}; synchronised: {percent(len(joined) / len(states))}."
         )
 
@@ -119,11 +125,9 @@ def topology_work(panel: Dataset, shown: str, settings: TopologySearch) -> Work[
     needed = TopologySearch(across_columns=of_columns, members=tuple(names), window=window, stride=stride)
 
     def combine(result: Tables) -> Topology:
-        if "error" in result:
-            raise LagwiseError(result["error"])
         return Topology(data.timeline, _signals(data, needed), window, stride, settings, result["measures"])
 
-    return Work([Task(topology_task, data, needed)], lambda results: combine(results[0]))
+    return Task(topology_task, data, needed).alone().then(combine)
 
 
 def topology_task(data: Dataset, settings: str) -> Tables:

@@ -10,7 +10,7 @@ from importlib import import_module
 from typing import Any, Generic, TypeVar
 
 from ..dataset import Dataset
-from ..errors import reason
+from ..errors import LagwiseError, reason
 from ..spec import Spec
 from ..version import VERSION
 
@@ -46,6 +46,16 @@ class Task:
     def seconds(self) -> float:
         """How long a worker may take before the task counts as hung."""
         return float(os.environ.get("LAGWISE_TASK_SECONDS", "300")) * max(1, len(self.data.frame) / 100_000)
+
+    def alone(self) -> "Work[Tables]":
+        """This task as a whole piece of work, whose failure is raised."""
+
+        def answer(results: Sequence[Tables]) -> Tables:
+            if "error" in results[0]:
+                raise LagwiseError(results[0]["error"])
+            return results[0]
+
+        return Work([self], answer)
 
     def apart(self) -> "Work[Tables]":
         """The same work, a series at a time."""

@@ -102,8 +102,11 @@ class Timeline(Spec):
         return {name: round(float(length), 4) for name, length in steps.items() if length >= 2}
 
     def span(self, steps: int) -> str:
-        """A number of steps in words: `28 days`."""
+        """A number of steps in words: `28 days`, and `48 hours` for 2,880 minutes."""
         kind = "" if not self.closes else "trading " if self.exchange else "business " if "_" in self.name else "open "
+        hours, rest = divmod(steps * self.seconds, 3_600)
+        if hours and not rest and self.seconds < 3_600:
+            return counted(int(hours), f"{kind}hour")
         return counted(steps * self.count, kind + self.unit)
 
     def label(self, time: pd.Timestamp) -> str:

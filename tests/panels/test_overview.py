@@ -1,7 +1,9 @@
 """The overview, and local against global."""
 
 import numpy as np
+import pandas as pd
 import pytest
+from statsmodels.regression.linear_model import OLS
 
 import core
 from core.panels.contest import contest
@@ -29,6 +31,16 @@ def test_each_column_tells_the_series_that_it_should():
     assert np.isnan(table.at["Young", "growth"])
     assert table.at["Young", "size"] == 3
     assert np.isfinite(table[["x", "y"]]).all(axis=None)
+
+
+def test_forecastability_is_the_adjusted_r_squared_so_a_season_of_one_peak_scores_high():
+    peaked = np.random.default_rng(0).normal(100, 2, 72) + 50 * (np.arange(72) % 12 == 11)
+    gappy = np.where(np.arange(72) == 30, np.nan, sales(1, 72))
+    table = overview(panel({"Peaked": peaked, "Gappy": gappy})).table
+    for name, values in (("Peaked", pd.Series(peaked)), ("Gappy", pd.Series(gappy))):
+        fit = OLS(values, values.shift([1, 12, 13]).assign(one=1), missing="drop").fit()
+        assert table.at[name, "forecastability"] == pytest.approx(fit.rsquared_adj)
+    assert table.at["Peaked", "forecastability"] > 0.9
 
 
 def test_the_leaderboard_is_overall_by_size_and_by_series_and_lists_the_worst_miss():

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.diagnostics.periods import find_periods
+from core.patterns.changes import find_changes
+from core.patterns.settings import ChangeSearch
 from core.timeline import Timeline
 
 SHAPES = (("month", 12, 240), ("day", 7, 400), ("hour", 24, 720), ("week", 52.18, 260))
@@ -65,6 +67,29 @@ def with_spikes(seed):
     places = rng.choice(len(series.signal), 4, replace=False)
     series.signal[places] += rng.choice([-1, 1], 4) * rng.uniform(6, 10, 4)
     return series, places
+
+
+def _wave(rng, length, period):
+    return np.sin(2 * np.pi * np.arange(length) / period + rng.uniform(0, 6))
+
+
+def _growing(rng, length, period):
+    return np.linspace(100, 300, length) * (1 + 0.3 * _wave(rng, length, period))
+
+
+SEASONAL = {
+    "growing season and noise": ("month", lambda rng: _growing(rng, 144, 12) * rng.normal(1, 0.04, 144)),
+    "growing season, steady noise": ("month", lambda rng: _growing(rng, 144, 12) + rng.normal(0, 5, 144)),
+    "two growing years of days": ("day", lambda rng: _growing(rng, 731, 365.25) + rng.normal(0, 20, 731)),
+    "a year and a half of days": ("day", lambda rng: 20 * _wave(rng, 550, 365.25) + rng.normal(100, 4, 550)),
+}
+"""Seasons that a fixed shape does not remove, with no change in them: the step, and a maker."""
+
+
+def changes_in(values, step):
+    """As the page searches."""
+    timeline = Timeline.named(step)
+    return find_changes(values, find_periods(values, timeline), ChangeSearch(), None, timeline.cycles.values()).changes
 
 
 def f1(cases):

@@ -26,6 +26,15 @@ def test_at_most_one_series_in_twenty_without_anomalies_has_any_flagged():
     assert np.mean([bool(flagged(series.values, series.periods)) for series in map(plain, range(120))]) <= 0.05
 
 
+def test_many_spikes_on_one_side_do_not_pass_for_a_long_tail():
+    cases = []
+    for seed in range(10):
+        values, planted = seasonal(300, seed=seed), np.random.default_rng(seed).choice(300, 15, replace=False)
+        values[planted] += 9
+        cases.append((flagged(values, (12,)), planted, 0))
+    assert f1(cases) >= 0.9
+
+
 def test_noisy_stretches_zeros_and_rain_are_no_anomalies():
     rng = np.random.default_rng(0)
     assert len(flagged(rng.normal(size=1_000) * np.repeat([1, 3, 1], [460, 80, 460]))) <= 1

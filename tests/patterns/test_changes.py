@@ -7,6 +7,7 @@ from scipy.linalg import toeplitz
 from statsmodels.datasets import nile
 from statsmodels.tsa.arima_process import arma_acovf
 
+import core
 from core.patterns.breaks import Problem, Regression, posterior
 from core.patterns.changes import find_changes
 from core.patterns.find import find_patterns
@@ -14,7 +15,7 @@ from core.patterns.settings import ChangeSearch
 from core.recipe import Recipe
 from tests.support import dated, seasonal
 
-from .simulations import f1, plain, with_changes
+from .simulations import SEASONAL, changes_in, f1, plain, with_changes
 
 
 def changes(values, periods=(), **settings):
@@ -30,7 +31,7 @@ def test_planted_changes_are_found_with_an_f1_of_nine_tenths(kind):
     cases, kinds = [], []
     for seed in range(36):
         series, planted = with_changes(seed, kind)
-        found = changes(series.values, series.periods)
+        found = changes_in(series.values, series.step)
         cases.append(([one.at for one in found], planted, 3 if kind == "level" else len(series.signal) // 20))
         kinds += [one.kind for one in found]
     assert f1(cases) >= 0.9
@@ -38,7 +39,7 @@ def test_planted_changes_are_found_with_an_f1_of_nine_tenths(kind):
 
 
 def test_trend_season_and_autocorrelation_raise_a_false_alarm_at_most_one_time_in_twenty():
-    assert np.mean([bool(changes(series.values, series.periods)) for series in map(plain, range(120))]) <= 0.05
+    assert np.mean([bool(changes_in(series.values, series.step)) for series in map(plain, range(120))]) <= 0.05
 
 
 @pytest.mark.parametrize(
@@ -54,6 +55,29 @@ def test_trend_season_and_autocorrelation_raise_a_false_alarm_at_most_one_time_i
 )
 def test_other_series_without_a_change_rarely_get_one(make):
     assert sum(bool(changes(make(np.random.default_rng(seed)))) for seed in range(15)) <= 2
+
+
+@pytest.mark.parametrize(("step", "make"), SEASONAL.values(), ids=SEASONAL)
+def test_a_season_that_grows_or_has_come_under_twice_is_no_change_and_hides_none(step, make):
+    assert sum(bool(changes_in(make(np.random.default_rng(seed)), step)) for seed in range(15)) <= 2
+    values = make(np.random.default_rng(0))
+    values[(at := len(values) * 3 // 5) :] *= 1.5
+    assert [one.at for one in changes_in(values, step) if one.kind == "level"] == [pytest.approx(at, abs=2)]
+
+
+def test_a_trend_that_bends_after_its_last_change_says_where_it_ends():
+    steps = np.arange(240)
+    kinked = -3 * np.maximum(steps - 119, 0) + 0.01 * noise(240)
+    *_, way, slope, _, _ = find_patterns(dated(kinked + steps**2 / 100)).changes.bend.split()
+    assert (way, float(slope)) == ("rising", pytest.approx(12 * (2 * 239 / 100 - 3), rel=0.05))
+    assert not find_patterns(dated(kinked + steps)).changes.bend
+
+
+def test_two_changes_close_together_each_get_their_own_probability():
+    series = dated(noise(400) + 9 * ((np.arange(400) >= 200) & (np.arange(400) < 220)), "D")
+    likely = core.find_patterns(series).chances.likely.query("probability > 0.9")
+    assert sorted(likely["time"]) == list(series.index[[200, 220]])
+    assert (likely["earliest"] == likely["latest"]).all()
 
 
 def test_the_nile_fell_after_1898():

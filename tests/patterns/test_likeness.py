@@ -51,6 +51,12 @@ def test_days_are_grouped_into_working_days_and_weekends_from_any_first_hour():
     found = find_patterns(series).intervals
     assert list(found.table["group"] == 2) == list(found.table["start"].dt.dayofweek >= 5)
     assert found.describe(1).endswith("mostly Saturdays and Sundays.")
+    assert found.describe(0).endswith("mostly Mondays, Tuesdays, Wednesdays, Thursdays and Fridays.")
+    assert "hardly apart" not in found.headline
+
+
+def test_groups_cut_from_noise_are_said_to_mean_little():
+    assert "hardly apart" in find_patterns(dated(noise(24 * 70), "h")).intervals.headline
 
 
 @settings(max_examples=40)
@@ -125,3 +131,8 @@ def test_unrelated_random_walks_are_not_synchronised_and_columns_that_join_are()
     states = find_patterns(data).topology.table.set_index("time")["state"]
     assert set(states[: data.frame["time"][299]]) == {"normal"}
     assert set(states[data.frame["time"][330] :]) == {"synchronised"}
+
+
+def test_signals_that_always_moved_together_are_not_said_to_fall_into_step():
+    shops = {str(seed): dated(seasonal(120, seed=seed)) for seed in range(5)}
+    assert "move together all through" in find_patterns(dataset(shops)).topology.headline

@@ -103,3 +103,11 @@ def test_every_tab_answers_or_says_why_not(content):
         shown = visit(app, tab).tabs[TABS.index(tab)]
         assert shown.markdown or shown.error, tab
         assert "nan" not in " ".join(text.value for text in shown.markdown).split()
+
+
+def test_a_long_string_opens_on_a_close_up_that_shows_its_letters():
+    app = visit(open_page("patterns", content=csv(dated(seasonal(4_000, 8, slope=0), "h"))), "Symbols")
+    assert '"Letters"' in app.get("plotly_chart")[0].proto.spec
+    assert (
+        '"Letters"' not in app.toggle(key="patterns:close_up").set_value(False).run().get("plotly_chart")[0].proto.spec
+    )
