@@ -18,6 +18,7 @@ from core.running.executor import Executor
 from core.running.pool import Pool
 from core.timeline import infer_timeline
 
+from .accuracy import BANDS, Case, competition_cases, group_scores
 from .harness import Row, timed
 
 FILES = Path(__file__).resolve().parents[2] / "shared" / "files"
@@ -92,6 +93,18 @@ def beside_statsforecast(table: pd.DataFrame, folds: int) -> Iterator[Row]:
         yield Row(what, seconds, PEER, peer_seconds, goal=goal)
 
 
+def coverage(name: str, cases: list[Case]) -> Row:
+    """The share of held-out values inside a model's bands, averaged over the competitions' groups."""
+
+    def forecaster(case: Case) -> np.ndarray:
+        return core.forecast(case.history, case.horizon, name)[list(BANDS)].to_numpy().T
+
+    started = time.perf_counter()
+    held = group_scores(forecaster, cases).mean()
+    what = f"{name}, {len(cases)} competition series: bands held {held['inside 80']:.0%} and {held['inside 95']:.0%}"
+    return Row(what, time.perf_counter() - started, goal="80% and 95%")
+
+
 def default_comparison(name: str, data: Dataset, pool: Executor, goal: int) -> Iterator[Row]:
     """On warm workers: the time to the first finished model, and to the last."""
     finished: list[float] = []
@@ -111,6 +124,8 @@ def default_comparison(name: str, data: Dataset, pool: Executor, goal: int) -> I
 
 def run(quick: bool) -> Iterator[Row]:
     yield from beside_statsforecast(competition_series(1 if quick else 24), folds=2 if quick else 5)
+    cases = list(competition_cases(12))[: 1 if quick else None]
+    yield from (coverage(name, cases) for name in ("ets", "arima", "theta", "prophet"))
     airline = core.sample("airline")
     with Pool(1 if quick else 2) as pool:
         if not quick:

@@ -16,7 +16,7 @@ from ..preparation.filling import seasons_of
 from ..preparation.fitted import Prepared, fit_steps
 from ..preparation.lifetime import is_over, unsold
 from ..preparation.resampling import ESTIMATED
-from ..wording import listed
+from ..wording import counted, listed
 from .plan import Fold, Plan
 
 LONGEST_LEAD = 10
@@ -169,7 +169,7 @@ class Cutter:
         for name in lacking:
             column = known[name]
             known[name] = column.fillna(column.groupby(np.arange(len(column)) % lag).ffill())
-        span = self.data.timeline.span(lag)
+        span = repeat_span(self.data, inside)
         note = f"Where {listed(lacking)} had no future value, the value {span} earlier was repeated."
         return known.ffill().bfill(), (note,) if lacking else ()
 
@@ -180,6 +180,12 @@ def repeat_lag(data: Dataset, length: int) -> int:
     week = cycles.get("week", 1)
     lags = [round(round(cycle / week) * week) if cycle > week else round(cycle) for cycle in cycles.values()]
     return max([1, *(lag for lag in lags if lag <= length)])
+
+
+def repeat_span(data: Dataset, length: int) -> str:
+    """That lag in words: `52 weeks`, and not 8,736 hours."""
+    lag, week = repeat_lag(data, length), data.timeline.cycles.get("week")
+    return counted(round(lag / week), "week") if week and lag >= week else data.timeline.span(lag)
 
 
 def cutters(data: Dataset, plan: Plan) -> list[Cutter]:

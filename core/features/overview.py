@@ -10,7 +10,7 @@ from ..dataset import Dataset
 from ..evaluation.cutting import cutters
 from ..evaluation.plan import Fold, Plan
 from ..models.regression.design import recent_level
-from ..models.regression.spikes import without_spikes
+from ..models.spikes import without_spikes
 from ..preparation.settings import Preparation
 from ..running.cache import cached
 from .contract import Family, Feature, Style

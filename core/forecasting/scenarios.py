@@ -6,7 +6,7 @@ import pandas as pd
 from ..dataset import About, Dataset
 from ..errors import LagwiseError
 from ..evaluation.backtest import backtest_work
-from ..evaluation.cutting import repeat_lag
+from ..evaluation.cutting import repeat_lag, repeat_span
 from ..evaluation.plan import Fold, Plan
 from ..running.cache import cached
 from ..running.executor import InProcess
@@ -102,7 +102,7 @@ def _source_in_words(data: Dataset, scenario: Scenario, column: str, horizon: in
     typed = sum(key in assumed.typed for key in moments(times, data.timeline)) if assumed.typed else 0
     if typed == horizon:
         return "typed or uploaded"
-    repeated = f"repeated from {data.timeline.span(repeat_lag(data, len(data.series(name))))} earlier"
+    repeated = f"repeated from {repeat_span(data, len(data.series(name)))} earlier"
     given = int(in_file(data, column, pd.MultiIndex.from_product([[name], times])).notna().sum())
     partly = f"from the file for {counted(given, 'step')}, then {repeated}"
     words = [

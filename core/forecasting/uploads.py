@@ -30,9 +30,12 @@ def uploaded(scenario: Scenario, source: Source, data: Dataset, horizon: int, na
         universal = clock - pd.to_timedelta(records.stamps["offset"].to_numpy(), "s")
         clock = timeline.clock(universal.tz_localize("UTC").tz_convert(times.tz))
     columns = [column for column in known if column in table]
+    if not columns and (alias := _other_name(known, list(records.numeric))):
+        table, columns = table.rename(columns={alias: known[0]}), known
     if not columns:
-        raise LagwiseError(f"'{source.name}' has no known-ahead column. Name one {listed(known, last='or')}.")
-    if wrong := [column for column in columns if is_numeric(data, column) and column not in records.numeric]:
+        wanted_names = listed((f"'{column}'" for column in known), last="or")
+        raise LagwiseError(f"'{source.name}' has no known-ahead column. Head the values {wanted_names}.")
+    if wrong := [column for column in columns if is_numeric(data, column) and table[column].dtype.kind not in "fiub"]:
         raise LagwiseError(f"In '{source.name}', '{wrong[0]}' holds text where numbers are needed. Correct it.")
     places, wanted = timeline.positions(clock), timeline.positions(timeline.clock(times))
     reach = future_times(data, int(np.clip(places.max() - wanted[0] + 2, horizon, LONGEST_HORIZON)))
@@ -52,6 +55,13 @@ def uploaded(scenario: Scenario, source: Source, data: Dataset, horizon: int, na
     if not changed:
         raise LagwiseError(f"'{source.name}' names none of the series, such as '{data.names[0]}'. Check its names.")
     return scenario.assuming(*changed)
+
+
+def _other_name(known: list[str], offered: list[str]) -> str | None:
+    """The one column that starts as the only known-ahead one does, as `temp_c` does for `Temperature`."""
+    start = known[0][:4].casefold() if len(known) == 1 else None
+    alike = [name for name in offered if name[:4].casefold() == start]
+    return alike[0] if len(alike) == 1 else None
 
 
 def _owners(table: pd.DataFrame, data: Dataset, name: str | None) -> pd.Series:

@@ -14,7 +14,8 @@ pytestmark = pytest.mark.browser
 
 MARKUP = '=1+1 <b>x</b> ![a](b) %{y} :smile: "two\nlines"'
 TARGET, COLUMN, SERIES, FILE = (f"{MARKUP} {what}" for what in ("sales", "price", "shop", "file.csv"))
-RENDERED = """() => [...document.querySelectorAll('b, strong, tspan[style*=bold], img[alt=a], [data-testid=stException]')]
+RENDERED = """() => [...document
+    .querySelectorAll('b, strong, tspan[style*=bold], img[alt=a], [data-testid=stException]')]
     .filter(found => found.textContent === 'x' || found.matches('img, div')).map(found => found.outerHTML)"""
 VISITS = {
     "Data": (),

@@ -93,7 +93,7 @@ def test_an_upload_in_another_zone_lands_on_the_same_instants():
     load = dated(np.arange(48), "h", "2024-03-29").tz_localize("Europe/Berlin")
     data = resolve(dataset(load, {"temp": "known"}, temp=np.zeros(48)))[0]
     rows = "".join(f"{time:%Y-%m-%dT%H:%M}Z,{n}\n" for n, time in enumerate(future_times(data, 6).tz_convert("UTC")))
-    scenario = uploaded(Scenario(name="Plan"), Source("weather.csv", f"time,temp\n{rows}".encode()), data, 6)
+    scenario = uploaded(Scenario(name="Plan"), Source("weather.csv", f"time,Temperature (C)\n{rows}".encode()), data, 6)
     assert list(future_values(data, scenario, 6)["temp"]) == [0, 1, 2, 3, 4, 5]
 
 

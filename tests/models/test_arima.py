@@ -35,6 +35,7 @@ def test_likelihood_fitted_values_and_forecast_equal_a_kalman_filters(sizes, see
     np.testing.assert_allclose(process.extend(values[:, None], 12)[:, 0], reference.predict(0, length + 11), atol=1e-5)
 
 
+@pytest.mark.usefixtures("textbook_bands")
 def test_the_airline_model_has_box_and_jenkins_coefficients():
     values = np.log(core.sample("airline").series().to_numpy())
     ours = fit("sarima", history(values, periods=(12,)), p=0, d=1, q=1, seasonal_p=0, seasonal_d=1, seasonal_q=1)
@@ -86,6 +87,7 @@ def test_regressors_agree_with_statsmodels(name, settings, reference):
     )
 
 
+@pytest.mark.usefixtures("textbook_bands")
 def test_a_random_walk_with_drift_is_the_drift_baseline_bands_and_all():
     walk = history((0.5 + noise(60)).cumsum(), 24)
     ours, baseline = fit("arima", walk, True, p=0, d=1, q=0, constant=True), fit("drift", walk)

@@ -39,6 +39,7 @@ def test_the_gam_recovers_a_curve_a_season_an_effect_and_the_errors_memory():
     assert np.abs(prediction.point - (trend + shape - 3 * price)[600:]).mean() < 2.5
 
 
+@pytest.mark.usefixtures("textbook_bands")
 def test_prophet_agrees_with_the_library_run_directly():
     from prophet import Prophet
 
@@ -123,6 +124,7 @@ def leading(length=400):
     return lfilter([1], [1, -0.3], noise(length) + 0.02 * (np.append(1_000, visits[:-1]) - 1_000)) + 40, visits
 
 
+@pytest.mark.usefixtures("textbook_bands")
 def test_var_agrees_with_statsmodels_in_the_users_units():
     sales, visits = leading()
     ours = fit("var", history(sales, past={"visits": visits}), True, lags=2, differenced=False)

@@ -67,6 +67,7 @@ def test_simple_smoothing_recovers_its_rate():
         ),
     ],
 )
+@pytest.mark.usefixtures("textbook_bands")
 def test_given_rates_forecast_as_statsmodels_does(name, settings, form):
     values = seasonal(200, period=4) - 110
     ours = fit(name, history(values, freq="QS", periods=(4,)), **settings)

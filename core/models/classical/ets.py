@@ -80,9 +80,8 @@ def fit_ets(
         parts[history.season_name(period)] = whole - level - growth
         coefficients["Season smoothing"] = fit.gamma
     deviations = fit.simulate(sigma * shocks(request, horizon)) - whole[-horizon:] if request.detail else None
-    return Estimate(
-        whole, fit.spread(sigma, horizon), freedom, _describe(fit), coefficients, parts, deviations=deviations
-    )
+    spread, relative = fit.spread(sigma, horizon), fit.form.error == "multiplicative"
+    return Estimate(whole, spread, freedom, _describe(fit), coefficients, parts, "Level", deviations, relative)
 
 
 def _check_rates(alpha: float | None = None, beta: float = 0, gamma: float = 0) -> None:

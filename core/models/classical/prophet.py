@@ -18,6 +18,8 @@ from ..prediction import Prediction
 from .window import PATHS, Estimate, Statistical, Window, shocks
 
 LONGEST = 3_000
+DOUBT = 12.0
+"""Four times the other models', chosen in the same way: a curve does not start from the last value."""
 _START = pd.Timestamp("2000-01-01")
 _WAVES = {"Hourly season": 4, "Daily season": 8, "Weekly season": 3}
 
@@ -102,6 +104,7 @@ class Prophet(Statistical):
             parts,
             "Trend",
             strays + sigma * shocks(request, history.horizon) if request.detail else None,
+            doubt=DOUBT,
         )
         tables = {"Change points": bends} if request.detail and len(bends) else {}
         return replace(window.prediction(estimate, request), tables=tables)

@@ -13,6 +13,8 @@ from ...wording import listed, number
 from ..contract import Model, Request
 from ..history import History
 from ..prediction import Prediction, normal_quantiles, student_quantiles
+from ..spikes import without_spikes
+from .calibration import DOUBT, widening
 from .harmonics import harmonic_season
 from .regressors import Regressors
 
@@ -32,18 +34,20 @@ class Statistical(Model):
     continues_lines: ClassVar[bool] = True
 
     def fit(self, history: History, request: Request) -> Prediction:
+        history, notes = without_spikes(history)
         values = history.values
         slope = (values[-1] - values[0]) / max(len(values) - 1, 1) if self.continues_lines else 0.0
         line = values[0] + slope * np.arange(len(values) + history.horizon)
         fitted, point = line[: len(values)], line[len(values) :]
         if not np.abs(values - fitted).max() <= 1e-14 * np.abs(values).max():
-            return self.estimate(history, request)
+            return replace(estimated := self.estimate(history, request), notes=(*notes, *estimated.notes))
         shape = f"changes by exactly {number(slope)} a step" if slope else "is constant"
         return Prediction(
             point,
             normal_quantiles(point, 0.0),
             fitted,
             description=f"The history {shape}, and the forecast continues it.",
+            notes=notes,
             coefficients={"Last value": values[-1], "Slope": slope},
             parts={"Trend" if slope else "Level": line} if request.detail else {},
         )
@@ -68,6 +72,9 @@ class Estimate:
     """The name for what `parts` leave of the curve. `MIXED` alone would explain nothing, and is left out."""
     deviations: Floats | None = None
     """Sample paths less the forecast."""
+    relative: bool = False
+    """The spread is already in proportion to the level."""
+    doubt: float = DOUBT
 
 
 @dataclass(frozen=True)
@@ -231,7 +238,9 @@ class Window:
         if self.start:
             notes = (f"Fitted on the last {self.length:,} of {len(self.history.values):,} values, for speed.", *notes)
         seasons = listed(name.lower() for name in self.removed)
-        stretch = self.scale * self.widening
+        actual, period = self.history.values[self.start :], self.history.period
+        allowance = widening(actual, self.observed, whole, period, estimate.doubt, estimate.relative)
+        stretch = self.scale * self.widening * allowance
         return Prediction(
             point,
             student_quantiles(point, stretch * estimate.spread, estimate.freedom),

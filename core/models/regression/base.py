@@ -15,10 +15,10 @@ from ...features.settings import FeatureSet
 from ...features.stack import Stack
 from ...features.suggest import main_period
 from ...features.table import columns_of, periods_of
-from ...wording import counted
 from ..contract import Model, Outcome, Panel, Request
 from ..history import History
 from ..prediction import Prediction
+from ..spikes import without_spikes
 from .bands import Bands, Errors
 from .design import MOST_CELLS, STEPS_AHEAD, Baseline, Design, Sample, recent_level, step_groups, training_rows
 from .learners import Learn, Predictor
@@ -26,7 +26,6 @@ from .pooling import with_series_traits
 from .reporting import Report
 from .scaling import Scaling, Shape, scalings_of
 from .selection import helpful
-from .spikes import without_spikes
 from .training import Trained
 
 LONGEST = 100_000
@@ -116,11 +115,11 @@ class OnFeatures(Model):
 
     def set_up(self, panel: Panel, chosen: FeatureSet, seed: int = 0) -> Setup:
         """Scale the panel, describe its columns, and tabulate the rows to train on."""
-        many, notes = len(panel) > 1, []
+        many = len(panel) > 1
+        notes: tuple[str, ...] = ()
         if not many:
-            history, spikes = without_spikes(panel[0])
+            history, notes = without_spikes(panel[0])
             panel = [history]
-            notes += [f"{counted(spikes, 'wild value')} counted as missing, so as not to be repeated."] * bool(spikes)
         horizon = int(np.median([history.horizon for history in panel]))
         stack = Stack.of_histories(panel, periods_of(panel), min(LONGEST, max(MOST_POSITIONS // len(panel), 120)))
         stack = with_series_traits(stack, panel) if many else stack
