@@ -106,6 +106,50 @@ def test_noise_is_seldom_given_special_days():
     assert sum("stand out" in fit(noise, "day", 7).description for noise in noises) <= 1
 
 
+def test_two_storms_on_one_date_are_no_special_day_where_storms_are_common():
+    days, random = pd.date_range("2017-01-01", "2019-10-15"), np.random.default_rng(0)
+    values = (
+        100 + random.normal(0, 3, len(days)) - (random.random(len(days)) < 0.05) * random.uniform(20, 80, len(days))
+    )
+    values[(days.month == 10) & (days.day == 23)] = 15
+    result = fit(values, "day", 14, start="2017-01-01")
+    assert "23 October" not in result.description
+    assert result.point.min() > 90
+
+
+def test_a_deep_lull_at_christmas_is_not_carried_into_january():
+    days = pd.date_range("2017-01-01", "2018-12-31")
+    depth = ((days.month == 12) & (days.day >= 24)) * np.where(days.year == 2018, 0.6, 0.2)
+    values = shop(days, False) * (1 - depth) + np.random.default_rng(0).normal(0, 6, len(days))
+    truth = shop(pd.date_range("2019-01-03", periods=12), False)
+    assert fit(values, "day", 14, start="2017-01-01").point[2:].mean() == pytest.approx(truth.mean(), abs=5)
+
+
+def test_hourly_data_recalls_last_year_s_christmas():
+    times = pd.date_range("2017-10-01", "2018-12-25 23:00", freq="h")
+    share = np.where((times.month == 12) & np.isin(times.day, (24, 25, 26)), 0.25, 1)
+    truth = 5 + shop(times, False) * share * np.maximum(np.sin(np.pi * (times.hour.to_numpy() - 6) / 16), 0)
+    result = fit(truth[:-48] * np.random.default_rng(0).uniform(0.9, 1.1, len(times) - 48), "hour", 48, "2017-10-01")
+    assert result.point[24:].sum() == pytest.approx(truth[-24:].sum(), rel=0.3)
+    assert not any("Christmas" in note for note in result.notes)
+
+
+def test_a_regressor_that_first_moves_at_the_very_end_is_measured():
+    promo = pd.DataFrame({"promo": np.isin(np.arange(414), (397, 398, 399, 405)) * 1.0})
+    truth = 100 + 30 * promo["promo"].to_numpy()
+    result = fit(truth[:400] + np.random.default_rng(0).normal(size=400), "day", 14, known=promo)
+    assert result.point == pytest.approx(truth[400:], abs=2.5)
+
+
+@pytest.mark.parametrize("length", [45, 200])
+def test_the_bands_of_a_running_total_do_not_fall(length):
+    values = np.cumsum(np.random.default_rng(0).poisson(0.4, length) ** 3)
+    result = fit(values, "day", 14)
+    assert result.quantiles.min() == pytest.approx(values[-1])
+    assert np.diff(result.quantiles, axis=0).min() >= 0
+    assert any("never fallen" in note for note in result.notes)
+
+
 def test_a_holiday_not_seen_before_borrows_from_the_others():
     days = pd.date_range("2019-01-01", "2019-09-08")
     truth = shop(

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core.models.auto.kriging import krige, part
+from core.models.auto.kriging import krige, part, whitened
 from core.models.auto.spectrum import even_start, fit_sizes, shapes_for
 from core.models.auto.structural import FAMILIES, run_bank
 from tests.support import seasonal
@@ -25,6 +25,13 @@ def test_kriging_equals_the_normal_equations():
     assert result.past[0] == pytest.approx(matrix[20:25, :20] @ np.linalg.solve(matrix[:20, :20], values[:20]))
     assert result.response == pytest.approx(np.linalg.cholesky(matrix)[40:, 40])
     assert part(wave, result.loadings) == pytest.approx(toeplitz(wave)[:, :40] @ solved)
+
+
+@pytest.mark.parametrize("length", [1, 32, 75])
+def test_whitening_equals_a_solve_with_the_cholesky_factor(length):
+    covariance, table = 0.9 ** np.arange(80) + (np.arange(80) == 0), np.random.default_rng(0).normal(size=(3, length))
+    factor = np.linalg.cholesky(toeplitz(covariance[:length]))
+    assert whitened(table, covariance) == pytest.approx(np.linalg.solve(factor, table.T).T)
 
 
 @pytest.mark.parametrize("seasons", [{"week": 7}, {"year": 52.18}, {"day": 24, "week": 168}])

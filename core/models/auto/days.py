@@ -48,34 +48,49 @@ def _weekly_pattern(values: Floats, clock: pd.DatetimeIndex) -> tuple[Floats, Fl
     return np.nan_to_num(table)[weekdays, hours], np.nan_to_num(table[6] - table)[weekdays, hours]
 
 
-def day_terms(values: Floats, situation: Situation, special: dict[str, Mask]) -> list[Term]:
-    """For each holiday or special day, an effect of its own and one that makes it more like a Sunday."""
+def day_terms(values: Floats, situation: Situation, special: dict[str, Mask]) -> dict[str, Term]:
+    """For each holiday or special day, an effect of its own and one that makes it more like a Sunday.
+
+    The keys are the same on any stretch of one history.
+    """
     clock, length = situation.clock, len(values)
     named = {name: on.astype(float) for name, on in (special | situation.holidays).items()}
-    seen, year_end = [on for on in named.values() if on[:length].any()], _year_end(clock)
-    if situation.seconds < DAY and any(year_end[on].any() for on in special.values()):
-        # The window holds one year's end at most. Its days share an effect, so that the first inform the rest.
-        seen = [on for on in seen if not year_end[on > 0].any()] + [year_end] * bool(year_end[:length].any())
     if situation.seconds > DAY:
         yearly = situation.seconds == 7 * DAY and "Yearly season" in situation.seasons
-        return [Term(HOLIDAYS, on) for on in seen] + (_week_terms(values, clock) if yearly else [])
+        columns = named | (_peak_weeks(values, clock) if yearly else {})
+        return {name: Term(HOLIDAYS, column) for name, column in columns.items()}
     usual, gap = _weekly_pattern(values, clock)
     # A holiday takes little from the quiet hours of the night. A flat effect would read them as a higher level.
     busy = usual - usual.min() if "Daily season" in situation.seasons else 1
-    terms = [Term(HOLIDAYS, on * busy) for on in seen]
-    if "Weekly season" not in situation.seasons:
-        return terms
-    terms += [Term(HOLIDAYS, on * gap) for on in seen]
-    terms.append(Term(HOLIDAYS, year_end * gap, expected=float(_first_christmas(situation))))
-    if named:
+    columns, year_end = {name: on * busy for name, on in named.items()}, _year_end(clock)
+    weekly = "Weekly season" in situation.seasons
+    if weekly or any(year_end[on].any() for on in special.values()):
+        christmas = year_end * busy * (clock.month == 12)
+        columns |= {"Christmas week": christmas, "New Year": year_end * busy - christmas}
+        latest = np.asarray(abs(clock - clock[length - 1]).days < 21)
+        if (christmas * ~latest)[:length].any():
+            # Weather and weekdays make each Christmas its own, and the latest must not pass for a new level.
+            columns["Latest Christmas"] = christmas * latest
+    if weekly:
+        columns |= {f"{name}, like Sunday": on * gap for name, on in (named | {"Year's end": year_end}).items()}
+    if weekly and named:
         # Shared by all, so that a holiday with no past borrows from the others.
-        terms.append(Term(HOLIDAYS, np.max(list(named.values()), axis=0) * gap))
+        columns["Any holiday"] = np.max(list(named.values()), axis=0) * gap
     # A holiday at the weekend is often taken on the Friday or Monday next to it.
     fixed = [on for name, on in special.items() if name[0].isdigit() and name.split()[0] not in ("24", "31")]
-    if fixed and situation.seconds == DAY:
+    if weekly and fixed and situation.seconds == DAY:
         on, weekdays = np.any(fixed, axis=0), np.asarray(clock.weekday)
-        terms += [Term(HOLIDAYS, np.roll(on, shift) * (weekdays == day) * gap) for shift, day in ((1, 0), (-1, 4))]
-    return terms
+        for name, shift, day in (("Monday in lieu", 1, 0), ("Friday in lieu", -1, 4)):
+            columns[name] = np.roll(on, shift) * (weekdays == day) * gap
+    assumed = {"Year's end, like Sunday": float(_first_christmas(situation))}
+    return {name: Term(HOLIDAYS, column, assumed.get(name, 0)) for name, column in columns.items()}
+
+
+def is_near_a_holiday(situation: Situation, special: dict[str, Mask]) -> bool:
+    """Whether the last week or the horizon holds a holiday, a special day or the year's end."""
+    start = max(0, len(situation.values) - round(7 * DAY / situation.seconds))
+    days = [*special.values(), *situation.holidays.values(), _year_end(situation.clock)]
+    return any(on[start:].any() for on in days)
 
 
 def _year_end(clock: pd.DatetimeIndex) -> Floats:
@@ -83,9 +98,9 @@ def _year_end(clock: pd.DatetimeIndex) -> Floats:
 
 
 def _first_christmas(situation: Situation) -> bool:
-    """Whether nothing is known of Christmas: the history lacks one, and no holiday calendar leaves it out."""
+    """Whether little is known of Christmas: the history lacks a whole one, and no holiday calendar leaves it out."""
     past = situation.clock[: len(situation.values)]
-    if ((past.month == 12) & (past.day == 25)).any():
+    if (past[(past.month == 1) & (past.day == 3)] >= past[0] + pd.Timedelta(days=9)).any():
         return False
     christmas = (situation.clock.month == 12) & (situation.clock.day == 25)
     return not situation.holidays or any(on[christmas].any() for on in situation.holidays.values())
@@ -96,23 +111,23 @@ def day_notes(situation: Situation) -> tuple[str, ...]:
     weekly = "Weekly season" in situation.seasons and situation.seconds <= DAY
     if weekly and _first_christmas(situation) and _year_end(situation.clock[len(situation.values) :]).any():
         return (
-            "The recent history has no Christmas, so the days from 24 December to 2 January are forecast to be more "
+            "The history has no earlier Christmas, so the days from 24 December to 2 January are forecast to be more "
             "like Sundays. If it is no holiday where you are, choose your country on the Features page.",
         )
     return ()
 
 
-def _week_terms(values: Floats, clock: pd.DatetimeIndex) -> list[Term]:
+def _peak_weeks(values: Floats, clock: pd.DatetimeIndex) -> dict[str, Floats]:
     """The weeks around Easter and, in a few years of data, weeks that stand out in every one of them.
 
     Left in, a few such peaks would hide how smooth the rest of the year is. Weeks are counted in years of 52, which
     slip against the calendar, so this is not tried on a long history.
     """
     since = days_from_easter(clock)
-    terms = [Term(HOLIDAYS, (since // 7 == week).astype(float)) for week in (-2, -1, 0, 1)]
+    weeks = {f"Easter {week:+}": (since // 7 == week).astype(float) for week in (-2, -1, 0, 1)}
     if len(values) < 5 * 52:
         swings = values - running_median(values, 13)
         table, limit = by_cycle(swings, 52), 2.5 * np.median(np.abs(swings))
         peaks = np.flatnonzero((np.nanmin(table, axis=0) > limit) | (np.nanmax(table, axis=0) < -limit))
-        terms += [Term(HOLIDAYS, (np.arange(len(clock)) % 52 == week).astype(float)) for week in peaks]
-    return terms
+        weeks |= {f"Week {week}": (np.arange(len(clock)) % 52 == week).astype(float) for week in peaks}
+    return weeks

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats
+from .kriging import whitened
 from .situation import Situation
-from .spectrum import Shapes, even_start, fit_sizes, transformed
+from .spectrum import Shapes, covariance_of, even_start, fit_sizes, transformed
 
 HOLIDAYS = "Holidays and events"
 
@@ -46,28 +47,45 @@ def _regressor_terms(name: str, values: Floats, length: int) -> list[Term]:
 
 
 def fit_effects(values: Floats, terms: Sequence[Term], shapes: Shapes) -> dict[str, Floats]:
-    """Each part's effect, by generalised least squares on the spectrum.
+    """Each part's effect, allowing for the level, the seasons and the swings that `shapes` describe."""
+    return by_part(terms, coefficients(values, terms, shapes))
 
-    Each coefficient is shrunk by as much as its evidence warrants (automatic relevance determination: MacKay, 1992),
-    so a useless column does next to no harm.
+
+def coefficients(values: Floats, terms: Sequence[Term], shapes: Shapes, exact: bool = True) -> Floats:
+    """Generalised least squares, in turn with the covariance of what is left.
+
+    It is done on the spectrum, which is quick but all but blind to both ends of the history. With `exact`, a last
+    round is done in time, so that a holiday just before the origin is not taken for a new level.
     """
     if not terms:
-        return {}
-    length = len(values)
-    design, expected = np.array([term.values for term in terms]), np.array([term.expected for term in terms])
-    waves, target = transformed(design[:, :length]), transformed(values - expected @ design[:, :length])
-    sizes, found = even_start(shapes), np.zeros(len(terms))
-    for _ in range(3):
-        sizes = fit_sizes(values - (expected + found) @ design[:, :length], shapes, sizes)[0]
-        weighted = waves.conj() * 2 / (sizes @ shapes.spectra)
-        found = _shrunk((weighted @ waves.T).real, (weighted @ target).real)
+        return np.zeros(0)
+    design, expected = np.array([term.values[: len(values)] for term in terms]), np.array([t.expected for t in terms])
+    table = np.vstack([design, values - expected @ design])
+    waves, sizes, found = transformed(table), even_start(shapes), np.zeros(len(terms))
+    for last in (False, False, True):
+        sizes = fit_sizes(table[-1] - found @ design, shapes, sizes)[0]
+        if last and exact:
+            shocks = whitened(table - table.mean(axis=1, keepdims=True), covariance_of(sizes, shapes))
+            products = shocks @ shocks.T
+        else:
+            products = ((waves.conj() * 2 / (sizes @ shapes.spectra)) @ waves.T).real
+        found = _shrunk(products[:-1, :-1], products[:-1, -1])
+    return np.asarray(expected + found)
+
+
+def by_part(terms: Sequence[Term], found: Floats) -> dict[str, Floats]:
+    """The terms times their coefficients, summed under the name of each part."""
     effects: dict[str, Floats] = {}
-    for term, coefficient in zip(terms, expected + found, strict=True):
+    for term, coefficient in zip(terms, found, strict=True):
         effects[term.part] = effects.get(term.part, 0) + coefficient * term.values
     return effects
 
 
 def _shrunk(information: Floats, score: Floats) -> Floats:
+    """Each coefficient shrunk as far as its evidence warrants, so that a useless column does next to no harm.
+
+    This is automatic relevance determination (MacKay, 1992).
+    """
     norms = np.sqrt(np.diag(information))
     norms = np.where(norms > 0, norms, np.inf)
     information, score = information / norms / norms[:, None], score / norms

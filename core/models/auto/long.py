@@ -6,14 +6,15 @@ import numpy as np
 
 from ...arrays import Floats, Ints, Mask
 from ...timeline.clock import DAY
+from ...timeline.timeline import YEAR
 from ..prediction import MEDIAN
 from .bands import Record, calibrated
-from .days import day_notes, day_terms, special_days
-from .effects import fit_effects, given_terms, total
+from .days import day_notes, day_terms, is_near_a_holiday, special_days
+from .effects import Term, by_part, coefficients, fit_effects, given_terms, total
 from .kriging import Kriged, krige, part
 from .profiles import profile_forecasts
 from .situation import IN_PERCENTAGES, Answer, Situation
-from .spectrum import LEVEL, SWINGS, Shapes, even_start, fit_sizes, seasons_and_shapes
+from .spectrum import LEVEL, SWINGS, Shapes, covariance_of, even_start, fit_sizes, seasons_and_shapes, shapes_for
 from .spikes import without_shocks, without_spikes
 
 SHORTEST, LONGEST = 60, 6_100
@@ -75,7 +76,7 @@ def forecast_long(whole: Situation) -> Answer:
     """Blend a fitted covariance model and seasonal profiles, on plain and log scales, by their recent errors."""
     situation = whole.latest(window(whole))
     length, size = len(situation.values), len(situation.clock)
-    special = {name: on[-size:] for name, on in special_days(whole).items()}
+    special = special_days(whole)
     values, shocks = without_shocks(situation.values, situation.seasons, situation.seconds)
     usual = 28 if situation.seconds == DAY else 18 if situation.seconds > DAY else 2 * DAY / situation.seconds
     reach = int(min(max(usual, 4), 576, length // 5))
@@ -83,7 +84,11 @@ def forecast_long(whole: Situation) -> Answer:
     seasons, shapes = seasons_and_shapes(calm, max(size, length + reach), situation.seasons, situation.confirmed)
     situation, period = replace(situation, values=values, seasons=seasons), _main_period(seasons, length)
     trial = _trial(length, period, reach)
-    fits = {name: _fit(situation, scale, shapes, special, trial) for name, scale in _scales(values).items()}
+    whole = replace(whole, seasons=seasons)
+    fits = {
+        name: _fit(situation, scale, shapes, _terms(whole, situation, special, scale), trial)
+        for name, scale in _scales(values).items()
+    }
     members = {member + name: both for name, fit in fits.items() for member, both in fit.members.items()}
     floor = 0 if values.min() >= 0 else -np.inf
     past, ahead = (np.maximum(forecasts, floor) for forecasts in zip(*members.values(), strict=True))
@@ -108,7 +113,7 @@ def forecast_long(whole: Situation) -> Answer:
         effects=main.effects,
         special_days=tuple(special),
         spikes=main.spikes | shocks,
-        notes=day_notes(situation),
+        notes=day_notes(whole),
         parts=parts,
         errors=errors,
     )
@@ -142,24 +147,44 @@ def _scales(values: Floats) -> dict[str, Scale]:
     return {"": Scale(), IN_PERCENTAGES: Scale(offset, logs.max() + np.ptp(logs))}
 
 
-def _fit(situation: Situation, scale: Scale, shapes: Shapes, special: dict[str, Mask], trial: Trial) -> Fit:
+def _terms(whole: Situation, recent: Situation, special: dict[str, Mask], scale: Scale) -> list[Term]:
+    """The regression's terms. If `recent` is under a year long, those of days start from their effects a year ago."""
+
+    def terms_of(stretch: Situation, rows: slice) -> tuple[list[Term], dict[str, Term]]:
+        days = day_terms(scale.forward(stretch.values), stretch, {name: on[rows] for name, on in special.items()})
+        return given_terms(replace(stretch, holidays={})), days
+
+    given, days = terms_of(recent, slice(-len(recent.clock), None))
+    length, year = len(recent.values), round(YEAR / whole.seconds)
+    stop = len(whole.values) - year + min(whole.horizon + length // 5, length - length // 5)
+    if length < year and stop >= length // 2 and is_near_a_holiday(whole, special):
+        rows = slice(max(0, stop - length), stop)
+        then = whole.within(rows)
+        then = replace(then, values=then.values if scale.offset is None else then.values.clip(recent.values.min() / 2))
+        others, earlier = terms_of(then, rows)
+        shapes = shapes_for(len(then.values), len(then.values), then.seasons)
+        found = coefficients(scale.forward(then.values), [*earlier.values(), *others], shapes)
+        for (name, term), coefficient in zip(earlier.items(), found, strict=False):
+            if name in days and term.values.any():
+                days[name] = replace(days[name], expected=coefficient)
+    return given + [term for term in days.values() if (term.values if term.expected else term.values[:length]).any()]
+
+
+def _fit(situation: Situation, scale: Scale, shapes: Shapes, terms: list[Term], trial: Trial) -> Fit:
     values = scale.forward(situation.values)
     length, size = len(values), len(situation.clock)
     period = _main_period(situation.seasons, length)
-    terms = given_terms(replace(situation, holidays={})) + day_terms(values, situation, special)
-    terms = [term for term in terms if term.values.any()]
     # A holiday is no spike, and a spike must not sway the holiday's effect: so effects are fitted before and after.
+    rough = total(by_part(terms, coefficients(values, terms, shapes, exact=False)), size)[:length]
+    calm, spikes = without_spikes(values - rough, period, WILD)
+    values = calm + rough
     effects = fit_effects(values, terms, shapes)
-    calm, spikes = without_spikes(values - total(effects, size)[:length], period, WILD)
-    values = calm + total(effects, size)[:length]
-    effects = fit_effects(values, terms, shapes) if spikes.any() else effects
     effect = total(effects, size)
     mean = float(np.mean(values - effect[:length]))
     calm, effect = values - effect[:length] - mean, effect + mean
     # Stopping early leaves some of every shape in, which forecasts better than the exact maximum.
     sizes = fit_sizes(calm, shapes, even_start(shapes), int(np.clip(length / 50, 8, 25)))[0]
-    sizes[0] += 1e-10 * sizes.sum()
-    kriged = krige(calm, sizes @ shapes.covariances, trial.origins, trial.reach, situation.detail)
+    kriged = krige(calm, covariance_of(sizes, shapes), trial.origins, trial.reach, situation.detail)
     periods = _nested_periods(situation.seasons, period)
     members = {MAIN: (kriged.past, kriged.path[length:])}
     members |= profile_forecasts(calm, periods, trial.origins, trial.reach, len(kriged.path) - length)

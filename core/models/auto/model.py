@@ -14,7 +14,7 @@ from ..prediction import MEDIAN, Prediction
 from . import long, short
 from .describe import description, notes
 from .intermittent import forecast_intermittent, has_ended, is_intermittent, since_launch
-from .simple import FEWEST, exact_pattern, forecast_simple
+from .simple import FEWEST, exact_pattern, forecast_simple, kept_rising
 from .situation import Answer, Situation
 from .slow_seasons import with_slow_seasons
 from .spectrum import LEVEL
@@ -81,7 +81,7 @@ def _answer(whole: Situation) -> Answer:
         return forecast_simple(recent)
     answer = with_slow_seasons(long.forecast_long(whole), whole) if is_long else short.forecast_short(recent)
     # A history that is flat but for one spike leaves the members no errors to be judged by.
-    return answer if np.isfinite(answer.quantiles).all() else forecast_simple(recent)
+    return kept_rising(answer, whole) if np.isfinite(answer.quantiles).all() else forecast_simple(recent)
 
 
 def _slots(history: History) -> Ints:

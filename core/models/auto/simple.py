@@ -1,10 +1,14 @@
 """Histories that need no model, or cannot bear one."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ...arrays import Floats
-from ..prediction import PROBABILITIES
+from ...timeline.clock import DAY
+from ..prediction import MEDIAN, PROBABILITIES
 from .situation import Answer, Situation
+from .spectrum import LEVEL
 
 FEWEST = 6
 """With fewer values than this, no member can be tested."""
@@ -35,6 +39,19 @@ def forecast_simple(situation: Situation) -> Answer:
     level, what = (values[-1], "last value") if len(values) < FEWEST else (np.median(values[-3:]), "latest level")
     method = f"There is too little to learn a pattern from, so the {what} is repeated."
     return Answer(level + _wide(values, situation.horizon), np.append(np.nan, values[:-1]), method)
+
+
+def kept_rising(answer: Answer, situation: Situation) -> Answer:
+    """For a running total, which is told by never having fallen, a forecast and bands that do not fall either."""
+    values = situation.values
+    if len(values) < 30 or situation.seconds > 40 * DAY or np.diff(values).min() < 0:
+        return answer
+    quantiles = np.maximum.accumulate(np.maximum(answer.quantiles, values[-1]))
+    lift = np.append(np.zeros(len(answer.fitted)), (quantiles - answer.quantiles)[:, MEDIAN])
+    parts = answer.parts and answer.parts | {LEVEL: answer.parts[LEVEL] + lift}
+    note = "The history has never fallen, as with a running total, so the forecast and its bands do not fall either."
+    notes = (*answer.notes, note) if (quantiles > answer.quantiles)[:, PROBABILITIES >= 0.025].any() else answer.notes
+    return replace(answer, quantiles=quantiles, parts=parts, notes=notes)
 
 
 def _wide(values: Floats, horizon: int) -> Floats:

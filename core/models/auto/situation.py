@@ -39,16 +39,19 @@ class Situation:
     def latest(self, count: int) -> Self:
         """The last `count` values, with the seasons that they can show."""
         start = len(self.values) - count
-        if start <= 0:
-            return self
+        return self.within(slice(start, None)) if start > 0 else self
+
+    def within(self, rows: slice) -> Self:
+        """Some of the steps, with the seasons that they can show."""
+        count = len(self.values[rows])
         return replace(
             self,
-            values=self.values[start:],
-            observed=self.observed[start:],
-            clock=self.clock[start:],
+            values=self.values[rows],
+            observed=self.observed[rows],
+            clock=self.clock[rows],
             seasons={name: period for name, period in self.seasons.items() if 2 * int(period) <= count},
-            regressors={name: column[start:] for name, column in self.regressors.items()},
-            holidays={name: column[start:] for name, column in self.holidays.items()},
+            regressors={name: column[rows] for name, column in self.regressors.items()},
+            holidays={name: column[rows] for name, column in self.holidays.items()},
         )
 
 

@@ -2,6 +2,7 @@
 
 import calendar
 from collections.abc import Iterator
+from math import comb
 
 import numpy as np
 import pandas as pd
@@ -25,7 +26,17 @@ _AROUND_EASTER = {
     50: "Whit Monday",
     60: "Corpus Christi",
 }
-_FAMILIAR = {"1 January", "1 May", "24 December", "25 December", "26 December", "31 December", *_AROUND_EASTER.values()}
+_FAMILIAR = {
+    *("1 January", "2 January", "6 January", "26 January", "14 February", "25 April", "1 May", "1 July", "4 July"),
+    *("14 July", "15 August", "3 October", "31 October", "1 November", "11 November"),
+    *("24 December", "25 December", "26 December", "31 December"),
+    *("the third Monday of January", "the third Monday of February", "the first Monday of May"),
+    *("the last Monday of May", "the last Monday of August", "the first Monday of September"),
+    *("the second Monday of October", "the fourth Thursday of November"),
+    "the day after the fourth Thursday of November",
+    *_AROUND_EASTER.values(),
+}
+"""Days that are kept in a large country, and so need less evidence."""
 
 
 def days_from_easter(days: pd.DatetimeIndex) -> Ints:
@@ -62,7 +73,8 @@ def find_special_days(days: pd.DatetimeIndex, scores: Floats, working: Floats) -
     `working` is near 1 on working days and near 0 on days off, when a holiday changes little.
     """
     left, known = np.nan_to_num(scores), np.isfinite(scores)
-    length, found = len(scores), {}
+    length = len(scores)
+    found: dict[int, Floats] = {}
     names, rows, bars = [], [], []
     for labels, numbers, bar in _rules(days):
         counts = np.bincount(numbers[:length][known & (numbers[:length] >= 0)])
@@ -84,9 +96,22 @@ def find_special_days(days: pd.DatetimeIndex, scores: Floats, working: Floats) -
         best = int(strength.argmax())
         if strength[best] < 1:
             break
-        found[names[best]] = np.isin(np.arange(len(days)), places[best])
+        found[best] = left[inside[best][seen[best]]]
         left[inside[best][seen[best]]] = 0
-    return found
+    # Weather and outages have heavier tails than a t-ratio allows for, so the days that no rule explains judge each.
+    return {
+        names[rule]: np.isin(np.arange(len(days)), places[rule])
+        for rule, misses in found.items()
+        if _chance(misses, left[known]) < (0.05 if familiar[rule] else 0.1 / len(names))
+    }
+
+
+def _chance(misses: Floats, others: Floats) -> float:
+    """The chance that days drawn from `others` would miss, in one direction, even half as much as some of these."""
+    side = np.sign(misses.sum())
+    sizes = np.sort(side * misses)[::-1]
+    shares = (side * others >= sizes[:, None] / 2).mean(axis=1)
+    return float(min(comb(len(sizes), count) * shares[count - 1] ** count for count in range(2, len(sizes) + 1)))
 
 
 def _places(numbers: Ints, chosen: Ints, width: int) -> Ints:

@@ -101,6 +101,11 @@ def fit_sizes(values: Floats, shapes: Shapes, start: Floats, rounds: int = 25) -
     return sizes, -float(np.sum(np.log(expected) + power / expected))
 
 
+def covariance_of(sizes: Floats, shapes: Shapes) -> Floats:
+    """The sum of the shapes, with a trace of noise so that it can always be factored."""
+    return np.asarray(sizes @ shapes.covariances + 1e-10 * sizes.sum() * shapes.covariances[0])
+
+
 def even_start(shapes: Shapes) -> Floats:
     """Sizes at which every shape is just visible above white noise."""
     return np.asarray(1 / np.quantile(shapes.spectra / shapes.spectra[0].clip(0.01), 0.98, axis=1).clip(0.01))
