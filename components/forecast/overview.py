@@ -50,7 +50,7 @@ def overview(workspace: Workspace, result: Forecast) -> DeltaGenerator:
     named = [f"The scenario is {scenario}."] if len(result.recipe.forecasting.scenarios) > 1 else []
     notes = [note for note in result.notes if note != FLOORED]
     if result.assumed:
-        notes.append("Under Scenarios you can type, upload, repeat or forecast the future values.")
+        notes.append("The bands take these as certain. Under Scenarios you can type, upload, repeat or forecast them.")
     with st.container(gap="xsmall"):
         st.caption(plain(" ".join([model_choice(result), *named])), help=plain(result.description) or None)
         if notes:

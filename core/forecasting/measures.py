@@ -12,7 +12,8 @@ from .settings import Measure, Totals
 MEASURES: dict[Measure, str] = {"sum": "Total", "mean": "Average", "last": "End value"}
 _LEVELS = re.compile(
     r"\b(price|close|open|rate|ratio|yield|index|cpi\w*|temp|temperature|humidity|pressure|speed|percent|pct|share|"
-    r"average|avg|mean|median|level|balance|inventory|stock|headcount|population|subscribers|ppm|[kmg]w|per)s?\b|[%°]"
+    r"average|avg|mean|median|level|balance|inventory|stock|headcount|population|subscribers|ppm|[kmg]w|per|"
+    r"in[cz]iden[cz]e?|pr[eä]valen[cz]e?)s?\b|[%°]"
 )
 _FLOWS = re.compile(
     r"\b(income|profit|cost|spend|expense|view|rain|rainfall|precipitation|consumption|production|usage|[kmgt]wh)s?\b"

@@ -104,6 +104,7 @@ def test_a_period_shorter_than_the_step_is_refused():
         ("sales price", [10, 12, 9], "mean"),
         ("Temp (°C)", [10, 12, 9], "mean"),
         ("Load (MW)", [10, 12, 9], "mean"),
+        ("Inzidenz", [10, 14, 9, 12], "mean"),
         ("Energy (MWh)", [10.5, 12, 9], "sum"),
         ("y", [10, 14, 9, 12], "sum"),
         ("y", [1.01, 1.02, 1.015], "mean"),

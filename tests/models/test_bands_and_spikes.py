@@ -57,3 +57,11 @@ def test_a_wild_value_with_an_explanation_is_kept(places, known):
     marked = np.isin(np.arange(512), places)
     past = history(100 + noise(500) + 200 * marked[:500], freq="D", known={"promotion": marked} if known else None)
     assert without_spikes(past) == (past, ())
+
+
+@pytest.mark.parametrize("name", ["theta", "linear"])
+def test_a_spring_lost_to_a_shock_is_not_lost_again(name):
+    steps = np.arange(1_440)
+    usual = 100 + 10 * np.sin(2 * np.pi * steps / 365.25) + 8 * (steps % 7 > 4)
+    values = (usual + 3 * noise(1_440)) * np.where((steps >= 1_020) & (steps < 1_095), 0.3, 1)
+    assert np.abs(fit(name, history(values[:-56], 56, "D", None)).point - usual[-56:]).mean() < 2
