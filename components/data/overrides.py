@@ -17,7 +17,8 @@ Save = Callable[[dict[str, Any]], object]
 
 STEPS = ["year", "quarter", "month", "week", "day", "business_day", "hour", "30min", "15min", "5min", "minute"]
 COUNT = "(Count the rows)"
-_ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "cp850", "mac-roman", "shift_jis", "gb18030", "euc-kr"]
+_ENCODINGS = ["utf-8", "utf-16", "utf-16-le", "cp1252", "cp1250", "cp1251", "cp850", "mac-roman"]
+_ENCODINGS += ["shift_jis", "gb18030", "euc-kr"]
 _WORDS = {"sum": "Add up", "mean": "Average", "point": "Point", "comma": "Comma"}
 
 

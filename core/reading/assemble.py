@@ -7,9 +7,9 @@ import pandas as pd
 
 from ..dataset import OWN_COLUMNS, About, Dataset, Role
 from ..errors import LagwiseError
-from ..timeline import StrayTime, Timeline, from_offsets, gathering_timeline, infer_timeline, is_irregular
+from ..timeline import StrayTime, Timeline, from_offsets, gathering_timeline
 from ..timeline.clock import Offsets
-from ..timeline.infer import period_timeline
+from ..timeline.infer import period_timeline, timeline_and_irregularity
 from ..wording import counted, listed
 from .attach import join
 from .choosing import Choice, time_codes
@@ -73,7 +73,7 @@ def _assemble(
     others = _others(records, choice, reading)
     frame = pd.DataFrame({"series": series, "time": times, "value": values, **others}, copy=False)
     dated = times if present.all() else times[present]
-    timeline, irregular = infer_timeline(dated, offsets), is_irregular(dated, offsets)
+    timeline, irregular = timeline_and_irregularity(dated, offsets)
     places = [series.codes[present].astype(int), time_codes(records)[present]]
     repeats = len(dated) - count_distinct(places)
     merge = reading.merge or ("sum" if choice.target is None else "mean")

@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ..errors import LagwiseError, reason
 from . import limits
@@ -67,7 +68,7 @@ def _unpacking(kind: str) -> Iterator[None]:
         yield
     except (*faults, CalamineError) as error:
         raise LagwiseError(
-            f"The {kind} is damaged or has a password ({reason(error)}). Save a fresh copy with no password."
+            f"The {kind} is damaged, too large or has a password ({reason(error)}). Save just the table afresh."
         ) from None
 
 
@@ -152,7 +153,12 @@ def _parquet(content: bytes) -> Table:
         limits.check_shape(facts.num_rows, facts.num_columns)
         unpacked = sum(facts.row_group(group).total_byte_size for group in range(facts.num_row_groups))
         limits.check_size(unpacked, "Unpacked, the file")
-        table = file.read()
+        # A label is stored once, however many rows repeat it.
+        labels = [column.path for column in file.schema if column.physical_type == "BYTE_ARRAY"]
+        table = pq.ParquetFile(pa.BufferReader(content), read_dictionary=labels).read()
+        chunks = [chunk for column in table.columns if pa.types.is_dictionary(column.type) for chunk in column.chunks]
+        sizes = (pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0 for chunk in chunks)
+        limits.check_size(sum(sizes), "Unpacked, the file")
         if "period[" in str(table.schema.pandas_metadata):
             return Table.of_frame(table.to_pandas())
         return Table.of_arrow(table)

@@ -13,7 +13,7 @@ import pyarrow.csv as arrow_csv
 
 from ..errors import LagwiseError
 from .kinds import Kind, kind_of
-from .limits import check_shape
+from .limits import MAX_COLUMNS, check_shape
 from .table import Grid, Row, tidied
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
@@ -85,7 +85,7 @@ def _separator(lines: list[str]) -> str:
 def _delimited(text: str, mark: str, lines: list[str]) -> Grid:
     """Arrow reads the rows of the usual width; the few others are split one by one and put back in their places."""
     width = max(1, Counter(len(_cells(line, mark)) for line in lines).most_common(1)[0][0]) if lines else 1
-    check_shape(0, width)
+    check_shape(text.count("\n") - 1, width)
     if any(f'{mark} "' in line for line in (*lines, text[:1_000])):
         text = re.sub(f'{re.escape(mark)} +"', f'{mark}"', text)
     odd: dict[int, list[str]] = {}
@@ -135,10 +135,12 @@ def _merged(columns: list[Any], odd: dict[int, list[str]]) -> Grid:
 
 def _aligned(lines: list[str], sample: list[str]) -> list[Row]:
     """Cells between runs of spaces. A line with too few or too many is placed by where its words stand."""
+    check_shape(0, len(max(lines, key=len, default="").split(None, MAX_COLUMNS)))
     sample = [line.expandtabs() for line in sample] or [""]
     gap = max(_GAPS, key=lambda gap: _fit([gap.findall(line) for line in sample])[::-1])
     counts = Counter(len(gap.findall(line)) for line in sample if _is_data(gap.findall(line)))
     width = max((count for count, seen in counts.items() if seen >= counts.total() / 4), default=1)
+    check_shape(len(lines) - 1, width)
     full = [line for line in sample if len(cells := gap.findall(line)) == width and _is_data(cells)]
     spans = np.array([[word.span() for word in gap.finditer(line)] for line in full]).reshape(-1, width, 2)
     edges = np.median(spans, axis=0) if full else np.zeros((1, 2))

@@ -10,7 +10,7 @@ MAX_COLUMNS = 20_000
 MAX_CELLS = 100_000_000
 MAX_DEPTH = 20
 
-_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{}'))
+_NOT_STRUCTURE = bytes(set(range(256)) - set(b'"[]{},'))
 _CHUNK = 2**22
 
 
@@ -34,6 +34,9 @@ def check_shape(rows: int, columns: int = 1) -> None:
 def check_depth(text: bytes) -> None:
     """Refuse JSON that nests too deep or has too many records, without parsing it."""
     marks = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_STRUCTURE)
+    if b"," * MAX_ROWS in marks.translate(None, b'"'):
+        raise LagwiseError(f"The JSON has a list of over {MAX_ROWS:,} values, the limit on rows. Split it.")
+    marks = marks.translate(None, b",")
     depth, in_string, on_level = 0, False, np.zeros(MAX_DEPTH + 1, int)
     for start in range(0, len(marks), _CHUNK):
         chunk = np.frombuffer(marks[start : start + _CHUNK], np.uint8)

@@ -35,7 +35,9 @@ _NOTHING = r"(?i)^([$€£] *-|- *[$€£]|t|tr|trace)$"
 """Zero in accounts, and rain too slight to measure."""
 _SWITCHES = {"true": 1.0, "yes": 1.0, "false": 0.0, "no": 0.0}
 _NEGATIVE_CODES = (-9.99, -99, -99.9, -99.99, -999, -999.9, -999.99, -9999, -9999.9, -99999, -999999, -32768, -200)
-_POSITIVE_CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 99999.9, 999999)
+_POSITIVE_CODES = (99, 99.9, 99.99, 999, 999.9, 999.99, 9999, 9999.9, 99999, 99999.9, 999999, 1e20, 9.96921e36)
+_LARGEST = 1e100
+"""Anything larger is a program's filler, and would overflow a sum of squares."""
 _DASHES = str.maketrans("−–—", "---")
 
 
@@ -103,7 +105,7 @@ def _floats(cells: Cells) -> np.ndarray:
         # Through text, 0.1 stays 0.1 and does not become 0.10000000149.
         cells = cells.cast(pa.string())
     values = cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-    return np.where(np.isfinite(values), values, np.nan)
+    return np.where(np.abs(values) < _LARGEST, values, np.nan)
 
 
 def _has(text: Cells, pattern: str) -> np.ndarray:

@@ -1,11 +1,14 @@
 import gzip
 import io
 import json
+import os
 import subprocess
 import sys
 import zipfile
 from pathlib import Path
 
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 import core
@@ -23,6 +26,12 @@ def zipped(**members):
     with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in members.items():
             archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+def parquet(column):
+    buffer = io.BytesIO()
+    pq.write_table(pa.table({"y": column}), buffer, store_schema=False)
     return buffer.getvalue()
 
 
@@ -99,6 +108,8 @@ def test_a_missing_file_is_refused(tmp_path):
 
 CAPPED = """
 import resource, sys, time
+resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+resource.setrlimit(resource.RLIMIT_CPU, (40, 40))
 from core import LagwiseError, read
 for path in sys.argv[1:]:
     began = time.process_time()
@@ -106,15 +117,11 @@ for path in sys.argv[1:]:
         read(path)
     except LagwiseError as error:
         print(time.process_time() - began, error)
-print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 """
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="reads the peak memory as Linux reports it")
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps all the memory of a process")
 def test_input_past_a_limit_is_refused_within_two_seconds_and_a_gigabyte(tmp_path):
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     far_corner = [[]] * 200_000 + [[None] * 16_000 + [1]]
     files = {
         "200 MB": b"",
@@ -124,22 +131,29 @@ def test_input_past_a_limit_is_refused_within_two_seconds_and_a_gigabyte(tmp_pat
         "5,000,002 rows": b"[" + b"[1,2]," * 5_000_001 + b"[1,2]]",
         "cells": workbook(a=[[1], *far_corner]),
         "5,000,000": ("t,y\n" + "".join(lines("{t},1", f"{year}-01-01", "s", 9) for year in (2020, 2021))).encode(),
-        "6,000,000 rows": b"",
+        "20,001 columns": b"1 " * 10**7 + b"\n2 3\n",
+        "100,500,000 cells": (b"," * 200 + b"1\n") * 500_001,
+        "list of over 5,000,000": b'{"y": [' + b"1," * 5_000_001 + b"1]}",
+        "file is over the limit": parquet(pa.DictionaryArray.from_arrays([0] * 10**6, ["x" * 3_000])),
+        "6,000,000 rows": parquet(pa.nulls(6_000_000, pa.int8())),
     }
     paths = [tmp_path / str(at) for at in range(len(files))]
     for path, content in zip(paths, files.values(), strict=True):
         path.write_bytes(content)
     with paths[0].open("wb") as sparse:
         sparse.truncate(200 * 2**20 + 1)
-    pq.write_table(pa.table({"y": pa.nulls(6_000_000, pa.int8())}), paths[-1])
-    result = subprocess.run(
-        [sys.executable, "-c", CAPPED, *paths], cwd=ROOT, capture_output=True, text=True, check=True
-    )
-    *refusals, peak_kb = result.stdout.splitlines()
-    for expected, refusal in zip(files, refusals, strict=True):
+    # Each thread's buffers count against the cap, and the number of threads depends on the machine.
+    one_thread = os.environ | {
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+        "ARROW_DEFAULT_MEMORY_POOL": "system",
+    }
+    command = [sys.executable, "-c", CAPPED, *paths]
+    result = subprocess.run(command, cwd=ROOT, env=one_thread, capture_output=True, text=True, check=False)
+    assert not result.returncode, result.stderr
+    for expected, refusal in zip(files, result.stdout.splitlines(), strict=True):
         assert expected in refusal
         assert float(refusal.split()[0]) < 2
-    assert int(peak_kb) < 2**20
 
 
 def test_the_command_overrules_the_reading(tmp_path, capsys):

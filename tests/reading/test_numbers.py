@@ -54,6 +54,10 @@ def test_a_stock_code_is_missing_only_when_it_lies_far_from_the_rest(values, cod
     assert missing_codes(np.array(values, float)) == codes
 
 
+def test_a_filler_near_the_largest_float_is_missing():
+    assert np.isnan(parse_numbers(pa.array(["1.5", "1e308"])).values).tolist() == [False, True]
+
+
 def test_the_user_can_name_the_codes_or_keep_them_all():
     text = "d,y\n2021-01-01,-999\n2021-01-02,0\n2021-01-03,4\n2021-01-04,5\n"
     assert [read(text, missing=codes).summary()["sum"] for codes in (None, 5, ["none"])] == [9, -995, -990]
