@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from core.errors import LagwiseError
-from core.evaluation.checks import why_not
+from core.evaluation.checks import caution, why_not
 from core.evaluation.plan import Fold
 from core.evaluation.verdict import model_title
 from core.models.combined.blend import Blend
@@ -20,6 +20,7 @@ from ..controls import bound
 from ..forms import about, form
 from ..text import plain
 from ..workspace import current
+from .weights import offer_downloads
 
 Save = Callable[[Model], object]
 
@@ -48,14 +49,18 @@ def model_picker(
     }
     options = {"options": list(titles), "format_func": titles.get}
     bound(st.selectbox, label, model.name, lambda name: save(MODELS.parse(name)), key=key, **options)
-    return obstacle_to(model, fold)
+    return obstacle_to(model, fold, key=key)
 
 
-def obstacle_to(model: Model, fold: Fold | None = None) -> str | None:
+def obstacle_to(model: Model, fold: Fold | None = None, *, key: str) -> str | None:
     """Show and return why `model` cannot forecast the shown series, if it cannot."""
     workspace = current()
+    if offer_downloads([model], key):
+        return "Its weights are not downloaded."
     if obstacle := why_not(model, workspace.shown, workspace.recipe, fold):
         st.warning(plain(obstacle), icon=":material/block:")
+    elif warning := caution(model, workspace.shown, workspace.recipe, fold):
+        st.caption(plain(warning))
     return obstacle
 
 

@@ -20,6 +20,7 @@ from ..navigation import go_to
 from ..text import plain
 from ..workspace import Workspace
 from .state import forget_run, start_comparison
+from .weights import offer_downloads
 
 POLL_SECONDS = 0.4
 QUIET_SECONDS = 0.15
@@ -41,6 +42,7 @@ def standings(workspace: Workspace) -> Comparison:
         elif runs:
             _verdict(workspace, comparison)
     with st.container():
+        offer_downloads(comparison.models.values(), "compare")
         _leaderboard(comparison, dict.fromkeys(running, "Running") | dict.fromkeys(cancelled, "Cancelled"))
     return comparison
 

@@ -10,13 +10,13 @@ import numpy as np
 
 from ..dataset import Dataset
 from ..errors import LagwiseError, reason
+from ..models.batched import Batched
 from ..models.classical.baselines import SeasonalNaive
-from ..models.combined.members import Combined
 from ..models.contract import Outcome, Request
 from ..models.prediction import PROBABILITIES, Prediction
 from ..running.executor import CANCELLED, InProcess
 from ..running.tasks import Tables, Task, Work
-from .cutting import Cut, cutters
+from .cutting import Cut, Cutter, cutters
 from .plan import Plan
 from .run import Recorder, Run
 
@@ -24,12 +24,14 @@ BATCH_ROWS = 20_000
 BATCH_SERIES = (6, 50)
 """The least and the most. Between them a panel makes about `BATCHES` tasks, enough to share among the workers."""
 BATCHES = 16
+FOLD_ROWS = 2_000_000
+"""The rows, over all folds, that a model may take in one batch."""
 
 
 @dataclass(frozen=True, eq=False)
 class _Backtest(Task):
     searching: float = 0
-    """The time that the user allowed for tuning, which must not count as a hang."""
+    """The time that the user allowed for tuning or training, which must not count as a hang."""
 
     @property
     def seconds(self) -> float:
@@ -39,7 +41,7 @@ class _Backtest(Task):
 def backtest_work(data: Dataset, plan: Plan) -> Work[Run]:
     """The tasks, one for each batch of series, that run `plan` on arranged data."""
     names, model = data.names, plan.model
-    searching = 2 * len(plan.folds) * model.search_seconds if isinstance(model, Combined) else 0
+    searching = 2 * len(plan.folds) * model.search_seconds
     size = min(int(np.clip(len(names) // BATCHES, *BATCH_SERIES)), max(1, BATCH_ROWS // data.length))
     size = len(names) if model.pools_series else 1 if searching else size
     batches = [names[start : start + size] for start in range(0, len(names), size)]
@@ -73,43 +75,61 @@ def backtest(data: Dataset, settings: str) -> Tables:
     plan = Plan.parse(settings)
     series = cutters(data, plan)
     recorder = Recorder(data.timeline, plan.horizon)
-    for number, fold in enumerate(plan.folds):
+    together = max(1, FOLD_ROWS // len(data.frame)) if isinstance(plan.model, Batched) else 1
+    for first in range(0, len(plan.folds), together):
         started = time.perf_counter()
-        cuts = []
-        for cutter in series:
-            try:
-                if (cut := cutter.cut(fold, plan)) is not None:
-                    cuts.append(cut)
-            except Exception as error:
-                recorder.failure(cutter.name, number, reason(error))
-        if not cuts:
+        numbers = range(first, min(first + together, len(plan.folds)))
+        folds = {number: cuts for number in numbers if (cuts := _cut(series, plan, number, recorder))}
+        if not folds:
             continue
-        request = Request(plan.features, detail=plan.detail and number == len(plan.folds) - 1)
-        outcomes = _predict(cuts, plan, request)
-        seconds = (time.perf_counter() - started) / len(cuts)
-        for cut, outcome in zip(cuts, outcomes, strict=True):
-            if isinstance(outcome, str):
-                recorder.failure(cut.history.name, number, outcome)
-            else:
+        requests = [Request(plan.features, detail=plan.detail and number == len(plan.folds) - 1) for number in folds]
+        answers = _predict(list(folds.values()), plan, requests)
+        seconds = (time.perf_counter() - started) / sum(map(len, answers))
+        for (number, cuts), request, outcomes in zip(folds.items(), requests, answers, strict=True):
+            for cut, outcome in zip(cuts, outcomes, strict=True):
+                if isinstance(outcome, str):
+                    recorder.failure(cut.history.name, number, outcome)
+                    continue
                 # Only a final forecast is taken apart. A test's parts and paths would just crowd the cache.
-                kept = replace(outcome, parts={}, paths=None) if fold.back and request.detail else outcome
+                kept = replace(outcome, parts={}, paths=None) if plan.folds[number].back and request.detail else outcome
                 recorder.success(cut, number, kept, seconds, request.detail)
     return recorder.tables()
 
 
-def _predict(cuts: list[Cut], plan: Plan, request: Request) -> list[Outcome]:
+def _cut(series: list[Cutter], plan: Plan, number: int, recorder: Recorder) -> list[Cut]:
+    cuts = []
+    for cutter in series:
+        try:
+            if (cut := cutter.cut(plan.folds[number], plan)) is not None:
+                cuts.append(cut)
+        except Exception as error:
+            recorder.failure(cutter.name, number, reason(error))
+    return cuts
+
+
+def _predict(folds: list[list[Cut]], plan: Plan, requests: list[Request]) -> list[list[Outcome]]:
+    """The outcomes of one fold, or of several if the model takes them in one batch."""
+    model, panels = plan.model, [[cut.history for cut in cuts] for cuts in folds]
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         try:
-            raw = plan.model.predict([cut.history for cut in cuts], request)
+            if isinstance(model, Batched):
+                raw = model.predict_folds(panels, requests)
+            else:
+                raw = [model.predict(panels[0], requests[0])]
         except Exception as error:
-            raw = [reason(error)] * len(cuts)
-        outcomes = [_finish(cut, outcome, plan) for cut, outcome in zip(cuts, raw, strict=True)]
-        for index, (cut, failure) in enumerate(zip(cuts, outcomes, strict=True)):
-            if plan.fallback and isinstance(failure, str):
-                simple = SeasonalNaive().fit(cut.history, request)
-                note = f"{FALLBACK} {failure}"
-                outcomes[index] = _finish(cut, replace(simple, notes=(note,)), plan)
-    return outcomes
+            raw = [[reason(error)] * len(cuts) for cuts in folds]
+        return [
+            [_settled(cut, outcome, plan, request) for cut, outcome in zip(cuts, outcomes, strict=True)]
+            for cuts, outcomes, request in zip(folds, raw, requests, strict=True)
+        ]
+
+
+def _settled(cut: Cut, outcome: Outcome, plan: Plan, request: Request) -> Outcome:
+    """The finished outcome; for a failure, the fallback if the plan has one."""
+    outcome = _finish(cut, outcome, plan)
+    if not (plan.fallback and isinstance(outcome, str)):
+        return outcome
+    return _finish(cut, replace(SeasonalNaive().fit(cut.history, request), notes=(f"{FALLBACK} {outcome}",)), plan)
 
 
 FALLBACK = "Fallback: this is the seasonal naive forecast, because the model failed."

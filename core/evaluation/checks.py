@@ -3,6 +3,7 @@
 from ..dataset import Dataset
 from ..diagnostics.periods import period_name
 from ..errors import LagwiseError
+from ..inputs import horizon_of
 from ..models.classical.baselines import Naive
 from ..models.contract import Abilities, Model
 from ..models.history import History
@@ -10,7 +11,7 @@ from ..recipe import Recipe
 from ..running.cache import cached
 from ..wording import counted
 from .cutting import cutters
-from .folds import Design
+from .folds import Design, design_of
 from .plan import Fold, Plan
 
 SERIES_CHECKED = 5
@@ -24,13 +25,24 @@ class _Onlooker(Naive):
 
 def why_not(model: Model, data: Dataset, recipe: Recipe, fold: Fold | None = None) -> str | None:
     """Why `model` cannot forecast the first series of arranged data, from its end or from `fold`; None if it can."""
-    can = model.abilities
     try:
-        if history := _history(data.select(data.names[0]), recipe, fold or Fold(), can.regressors or can.features):
+        if history := _first_history(model, data, recipe, fold):
             model.check(history)
     except LagwiseError as error:
         return str(error)
     return None
+
+
+def caution(model: Model, data: Dataset, recipe: Recipe, fold: Fold | None = None) -> str:
+    """What to know before running a model that `why_not` lets through; often nothing."""
+    history = _first_history(model, data, recipe, fold)
+    return model.caution(history) if history else ""
+
+
+def _first_history(model: Model, data: Dataset, recipe: Recipe, fold: Fold | None) -> History | None:
+    can = model.abilities
+    horizon = design_of(data, recipe).horizon + recipe.validation.gap if fold else horizon_of(data, recipe)
+    return _history(data.select(data.names[0]), recipe, fold or Fold(), can.regressors or can.features, horizon)
 
 
 def untested_seasons(data: Dataset, recipe: Recipe, design: Design) -> list[str]:
@@ -55,8 +67,8 @@ def untested_seasons(data: Dataset, recipe: Recipe, design: Design) -> list[str]
     return notes
 
 
-def _history(series: Dataset, recipe: Recipe, fold: Fold, regressors: bool) -> History | None:
-    return _cut(series, Plan.of(recipe, _Onlooker() if regressors else Naive(), [fold], 1), regressors)
+def _history(series: Dataset, recipe: Recipe, fold: Fold, regressors: bool, horizon: int = 1) -> History | None:
+    return _cut(series, Plan.of(recipe, _Onlooker() if regressors else Naive(), [fold], horizon), regressors)
 
 
 @cached

@@ -1,10 +1,13 @@
 """The `compare` verb."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..dataset import Data, Dataset
+from ..errors import LagwiseError
 from ..inputs import resolve
 from ..models.contract import Model
+from ..models.deep.weights import weights_of
 from ..recipe import Recipe
 from ..running.executor import Executor, InProcess
 from ..running.tasks import Work
@@ -38,10 +41,18 @@ def comparison_works(data: Dataset, recipe: Recipe) -> dict[str, Work[Run]]:
 
 
 def with_models(recipe: Recipe, models: Sequence[str | Model] | None) -> Recipe:
-    """The recipe with `models` as its comparison, if any are given. One string may name several, between commas."""
+    """The recipe with `models` as its comparison, if any are given. One string may name several, between commas.
+
+    Naming a pretrained model asks for its weights. If they cannot be fetched, its row says so.
+    """
     if isinstance(models, str):
         models = [name for name in models.split(",") if name.strip()]
-    return recipe.set("comparing.models", tuple(models)) if models else recipe
+    if models:
+        recipe = recipe.set("comparing.models", tuple(models))
+        for weights in weights_of(recipe.comparing.chosen.values()):
+            with suppress(LagwiseError):
+                weights.fetch()
+    return recipe
 
 
 def compare(

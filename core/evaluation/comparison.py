@@ -10,6 +10,7 @@ import pandas as pd
 from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..models.contract import Model
+from ..models.deep.weights import PUBLIC_DATA, weights_of
 from ..recipe import Recipe
 from ..wording import counted
 from .checks import untested_seasons
@@ -120,6 +121,8 @@ class Comparison:
                 notes.append(f"MASE and RMSSE leave out {counted(flat, 'fit')} whose training values never change.")
         if any(run is not self.runs[label] for label, run in self._levelled.items()):
             notes.append("Where a model failed, it is charged the worst forecast that any other model made there.")
+        if weights_of(self.models[label] for label in self._levelled):
+            notes.append(PUBLIC_DATA)
         return notes
 
     @cached_property

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ..dataset import Dataset
 from ..models.contract import Model
+from ..models.deep.networks import Network
 from ..wording import listed, number, percent
 from .scores import METRICS
 
@@ -13,6 +14,7 @@ BEST = "best"
 TIED = "no clear difference"
 TOO_FEW = "too few folds to tell"
 WORSE = "clearly worse"
+SMOOTHING = ("ets", "ses", "holt", "holt_winters")
 
 
 def model_title(model: Model) -> str:
@@ -50,4 +52,16 @@ def verdict_in_words(
         sentences.append(f"{model_title(models[recommended])} is the simplest of those that come close.")
     if recommended != "auto" and board.loc[board["model"] == "auto", "verdict"].isin([BEST, TIED, TOO_FEW]).any():
         sentences.append("The test does not rule out Auto, the default.")
-    return " ".join(sentences)
+    return " ".join([*sentences, *_smoothing_against_networks(board, models, metric)])
+
+
+def _smoothing_against_networks(board: pd.DataFrame, models: Mapping[str, Model], metric: str) -> list[str]:
+    """A sentence if exponential smoothing did better than a trained network, which people seldom expect."""
+    errors = board.loc[board["status"] == "ok"].set_index("model")[metric].dropna()
+    smoothing = errors[[label for label in errors.index if models[label].name in SMOOTHING]].min()
+    beaten = errors[[label for label in errors.index if isinstance(models[label], Network)]]
+    if (beaten := beaten[beaten > smoothing]).empty:
+        return []
+    lead = f"{'at least ' if len(beaten) > 1 else ''}{percent(1 - smoothing / beaten.min())}"
+    names = listed((model_title(models[label]) for label in beaten.index), most=4)
+    return [f"Exponential smoothing beat {names} here, with {lead} less error."]

@@ -17,6 +17,7 @@ from ..evaluation.plan import Fold, Plan
 from ..evaluation.run import Run
 from ..inputs import horizon_of, resolve
 from ..models.contract import Model
+from ..models.deep.weights import weights_of
 from ..models.prediction import bands
 from ..models.registry import MODELS
 from ..panels.works import fallbacks, with_fallbacks
@@ -252,9 +253,12 @@ def narrowed(run: Run, name: str) -> Run:
 
 
 def asking(recipe: Recipe, model: str | Model | None, levels: Sequence[float] | None = None) -> Recipe:
-    """The recipe with a model and levels, where they are given."""
+    """The recipe with a model and levels, where they are given. Naming a pretrained model asks for its weights."""
     given = {name: value for name, value in (("model", model), ("levels", levels)) if value is not None}
-    return recipe.replace(forecasting=recipe.forecasting.replace(**given)) if given else recipe
+    recipe = recipe.replace(forecasting=recipe.forecasting.replace(**given)) if given else recipe
+    for weights in weights_of([] if model is None else [chosen_model(recipe)]):
+        weights.fetch()
+    return recipe
 
 
 def forecast(

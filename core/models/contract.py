@@ -59,6 +59,11 @@ class Model(Kind):
         """Whether one series' forecast depends on the others, so that a panel cannot be split into batches."""
         return False
 
+    @property
+    def search_seconds(self) -> float:
+        """The time that the user allowed one fit for tuning or training."""
+        return 0
+
     @classmethod
     def missing_extra(cls) -> str | None:
         """How to install this model, if it is not installed."""
@@ -78,6 +83,10 @@ class Model(Kind):
             )
         if self.abilities.positive_only and history.values.min() <= 0:
             raise LagwiseError(f"{self.title} needs values above zero. Choose another model.")
+
+    def caution(self, history: History) -> str:
+        """A warning for a history that passes `check`, but that the model will probably forecast badly."""
+        return ""
 
     def fit(self, history: History, request: Request) -> Prediction:
         """Forecast one series."""

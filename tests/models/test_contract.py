@@ -11,13 +11,14 @@ from core.errors import LagwiseError
 from core.models.contract import Request
 from core.models.prediction import MEDIAN, PROBABILITIES
 from core.models.registry import MODELS
+from tests.deep.helpers import with_weights
 from tests.support import dataset, dated, seasonal
 
 from .helpers import backtest, history, noise
 
 LENGTH, HORIZON = 72, 4
 BACKS = (2 * HORIZON, HORIZON)
-EFFORT = {"trials": 2}
+EFFORT = {"trials": 2, "training_steps": 2, "edition": "tiny"}
 
 every_model = pytest.mark.parametrize("name", [kind.name for kind in MODELS])
 installed = pytest.mark.parametrize(
@@ -30,9 +31,9 @@ installed = pytest.mark.parametrize(
 
 
 def cheap(name):
-    """The model at its defaults, but for the count of any trials or training steps."""
+    """The model at its defaults, but for the count of any trials or training steps, and the size of any weights."""
     model = MODELS.parse(name)
-    return model.replace(**{field: count for field, count in EFFORT.items() if hasattr(model, field)})
+    return with_weights(model.replace(**{field: least for field, least in EFFORT.items() if hasattr(model, field)}))
 
 
 def length_for(name):
@@ -141,7 +142,7 @@ def test_detail_fits_the_forecast(name):
 
 @installed
 def test_a_history_that_does_not_suit_gets_a_reason(name):
-    model, can = MODELS.parse(name), MODELS[name].abilities
+    model, can = cheap(name), MODELS[name].abilities
     unsuitable = [history(seasonal(can.shortest - 1))] if can.shortest > 1 else []
     unsuitable += [history(seasonal(length_for(name)) - 105)] if can.positive_only else []
     for one in unsuitable:

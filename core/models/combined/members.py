@@ -51,8 +51,7 @@ class Combined(Model):
 
     @property
     def search_seconds(self) -> float:
-        """The time that one fit may spend on tuning."""
-        return sum(inner.search_seconds for inner in self.inside if isinstance(inner, Combined))
+        return sum(inner.search_seconds for inner in self.inside)
 
     def check(self, history: History) -> None:
         for inner in self.inside:

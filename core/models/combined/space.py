@@ -13,13 +13,15 @@ from ..contract import Model
 Draw = Callable[[Any, np.random.Generator], Any]
 """A value to try, given the best one so far."""
 
+FIXED = ("seed", "seconds", "edition")
+"""Luck, a time budget and which weights to download are not for a search to choose."""
 FEW = 12
 """Up to this many whole numbers are orders, where the low ones are the likely ones."""
 
 
 def search_space(model: Model) -> dict[str, Draw]:
     """Each switch, list of options and number with a lower bound that `model` has, and how to vary it."""
-    draws = {name: _draw_for(info) for name, info in type(model).model_fields.items() if name != "seed"}
+    draws = {name: _draw_for(info) for name, info in type(model).model_fields.items() if name not in FIXED}
     return {name: draw for name, draw in draws.items() if draw is not None}
 
 
