@@ -37,11 +37,14 @@ def offer_downloads(models: Iterable[Model], key: str) -> bool:
                 st.error(plain(download.failure), icon=":material/cloud_off:")
             else:
                 st.markdown(f"{weights.title} needs its weights. They are fetched once, from Hugging Face.")
-            label, shape = (
+            st.button(
                 f"Download {weights.megabytes:,} MB",
-                {"icon": ":material/download:", "help": weights.offline},
+                key=f"download:{slot}",
+                on_click=_start,
+                args=(weights,),
+                icon=":material/download:",
+                help=weights.offline,
             )
-            st.button(label, key=f"download:{slot}", on_click=_start, args=(weights,), **shape)
     return bool(missing)
 
 

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
-import pandas as pd
 
 from ..arrays import Floats
 from ..errors import LagwiseError
@@ -61,15 +60,6 @@ def tabulate(columns: Sequence[Column], rows: Rows) -> Floats:
     for place, column in enumerate(columns):
         table[place] = column.compute(rows)
     return table.T
-
-
-def known_ahead(history: "History", chosen: FeatureSet, style: Style = "linear") -> pd.DataFrame:
-    """The chosen features that need no past value, over `history.all_times`. Constant ones are dropped."""
-    stack = Stack.of_histories([history], periods_of([history]))
-    described = columns_of(chosen, stack, history.horizon, style)
-    columns = [column for _, column in described if not (column.reads or column.on_trial)]
-    table = pd.DataFrame(tabulate(columns, Rows(stack, 1)), columns=[column.name for column in columns])
-    return table.loc[:, table.iloc[: len(history.values)].nunique() > 1]
 
 
 def periods_of(panel: Sequence["History"]) -> tuple[float, ...]:

@@ -6,7 +6,6 @@ import pytest
 
 import core
 from core.features.settings import Events, FeatureSet
-from core.features.table import known_ahead
 from core.models.contract import Request
 from core.models.history import History
 from core.models.prediction import bands
@@ -262,9 +261,3 @@ def test_what_cannot_apply_gives_a_reason():
     assert "above zero" in MODELS["ridge"](scale="log").predict([history], Request())[0]
     assert "Tick a family" in MODELS["ridge"]().predict([history], Request(FeatureSet(features=())))[0]
     assert "Shorten the gap" in MODELS["ridge"]().predict([history], Request(FeatureSet(gap=40)))[0]
-
-
-def test_the_features_known_ahead_cover_the_history_and_the_horizon():
-    history = history_of(seasonal(48), known=pd.DataFrame({"price": np.arange(60.0)}), static={"shop": "a"})
-    table = known_ahead(history, FeatureSet(), "trees")
-    assert table.to_dict("list") == {"month": history.all_times.month.tolist(), "price": list(range(60))}

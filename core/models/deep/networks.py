@@ -9,12 +9,13 @@ from pydantic import Field
 
 from ...arrays import Floats
 from ...errors import LagwiseError, reason
-from ...features.table import known_ahead, periods_of
+from ...features.table import periods_of
 from ...wording import counted, listed
 from ..batched import refusal
 from ..contract import Abilities, Model, Outcome, Panel, Request
 from ..history import History
 from ..prediction import PROBABILITIES, Prediction
+from .inputs import Inputs
 from .shared import latest, numeric_past, prediction_from
 from .windows import Batch, Layout, Windows
 
@@ -32,22 +33,24 @@ AMPLE_WINDOWS = 1_000
 """With fewer than this, the page warns."""
 
 
-def _abilities(complexity: int, features: bool = True) -> Abilities:
+def _abilities(complexity: int) -> Abilities:
     modules = ("torch", "neuralforecast")
-    return Abilities(FAMILY, complexity, SHORTEST, regressors=True, features=features, extra="deep", modules=modules)
+    return Abilities(FAMILY, complexity, SHORTEST, regressors=True, features=True, extra="deep", modules=modules)
 
 
 class Network(Model):
     """Reads a window of the past and gives quantiles for the whole horizon at once."""
 
     architecture: ClassVar[str]
+    channels: ClassVar[int] = 8
+    """More features than this are first mixed into this many."""
 
     lookback: int | None = Field(
         default=None,
         ge=8,
         le=1_024,
         title="Steps to read",
-        description="Set from the horizon and seasons unless given.",
+        description="Set from the horizon and seasons if empty.",
     )
     width: int = Field(default=32, ge=4, le=512, title="Width", description="Units in each layer.")
     training_steps: int = Field(
@@ -106,7 +109,7 @@ class Network(Model):
         return {"insample_y": batch.seen[..., None], "futr_exog": batch.known, "hist_exog": batch.past}
 
     def _past(self, history: History) -> pd.DataFrame:
-        return pd.DataFrame()
+        return pd.DataFrame(index=range(len(history.values)))
 
     def _layout(self, panel: Panel) -> Layout:
         length, horizon = max(len(history.values) for history in panel), max(history.horizon for history in panel)
@@ -128,9 +131,8 @@ class Network(Model):
         layout = self._layout(panel)
         if all(np.ptp(history.values) == 0 for history in panel):
             return [_constant(history) for history in panel]
-        chosen = request.features
-        known = [known_ahead(history, chosen) if self.abilities.features else history.regressors for history in panel]
-        windows = Windows(panel, known, [self._past(history) for history in panel], layout, periods_of(panel))
+        inputs, past = Inputs.of(panel, request.features), [self._past(history) for history in panel]
+        windows = Windows(panel, inputs, past, layout, periods_of(panel))
         seed = (self.seed + request.seed) % 2**31
         build = partial(self._build, windows)
         trained = train(build, self.feed, windows, self.training_steps, self.learning_rate, self.seconds, seed)
@@ -144,18 +146,21 @@ class Network(Model):
     def _build(self, windows: Windows, **more: Any) -> Any:
         from neuralforecast import models
 
+        from .training import WithFeatures
+
         layout, example = windows.layout, windows.batch(windows.ends[:1])
+        known, past = example.known.shape[2], example.past.shape[2]
         columns = {
-            "futr_exog_list": [f"known {place}" for place in range(example.known.shape[2])],
-            "hist_exog_list": [f"past {place}" for place in range(example.past.shape[2])],
+            "futr_exog_list": [f"known {place}" for place in range(min(known, self.channels))],
+            "hist_exog_list": [f"past {place}" for place in range(past)],
         }
         arguments = {"h": layout.horizon, "input_size": layout.lookback, **columns, **self.settings(layout), **more}
-        return getattr(models, self.architecture)(**arguments)
+        return WithFeatures(getattr(models, self.architecture)(**arguments), known, self.channels)
 
     def _told(self, trained: "Trained", windows: Windows, panel: Panel) -> dict[str, Any]:
         span, layout = panel[0].timeline.span, windows.layout
-        columns = len(windows.known_names) + len(windows.past_names)
-        read = [f"the last {span(layout.lookback)}", *([counted(columns, "other input")] if columns else [])]
+        columns = windows.columns
+        read = [f"the last {span(layout.lookback)}", *([counted(columns, "feature")] if columns else [])]
         source = f" from {len(panel):,} series" if len(panel) > 1 else ""
         description = (
             f"{self.title} with {trained.parameters:,} weights, reading {listed(read)}. "
@@ -186,7 +191,7 @@ class _ReadsPast(Network):
     past_columns: bool = Field(default=False, title="Read past-only columns")
 
     def _past(self, history: History) -> pd.DataFrame:
-        return numeric_past(history) if self.past_columns else pd.DataFrame()
+        return numeric_past(history) if self.past_columns else super()._past(history)
 
 
 class LSTM(_ReadsPast):
@@ -263,12 +268,12 @@ class NHITS(_ReadsPast):
 
     name = "nhits"
     title = "N-HiTS"
-    # It has a weight for every column at every step, so the calendar's many columns would swamp it.
-    abilities = _abilities(96, features=False)
+    abilities = _abilities(96)
     architecture = "NHITS"
+    # It has a weight for every channel at every step.
+    channels = 2
 
     width: int = Field(default=64, ge=4, le=512, title="Width", description="Units in each layer.")
-    learning_rate: float = Field(default=0.002, gt=0, title="Learning rate")
 
     def settings(self, layout: Layout) -> dict[str, Any]:
         return {"mlp_units": [[self.width, self.width]]}

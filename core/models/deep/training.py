@@ -40,6 +40,22 @@ Build = Callable[..., Any]
 Feed = Callable[[Batch], dict[str, Floats]]
 
 
+class WithFeatures(torch.nn.Module):  # type: ignore[misc]
+    """A network that reads the features mixed into a few channels, plus their straight effect on each step."""
+
+    def __init__(self, network: Any, features: int, channels: int) -> None:
+        super().__init__()
+        self.network, self.loss = network, network.loss
+        self.mix = torch.nn.Linear(features, channels) if features > channels else torch.nn.Identity()
+        self.effect = torch.nn.Linear(features, 1, bias=False)
+        torch.nn.init.zeros_(self.effect.weight)
+
+    def forward(self, inputs: dict[str, Any]) -> Any:
+        known = inputs["futr_exog"]
+        output = self.network(inputs | {"futr_exog": self.mix(known)})
+        return output + self.effect(known[:, -output.shape[1] :])
+
+
 @dataclass(frozen=True)
 class Trained:
     quantiles: list[Floats]

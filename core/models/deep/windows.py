@@ -9,6 +9,7 @@ import pandas as pd
 
 from ...arrays import Floats, Ints
 from ..contract import Panel
+from .inputs import FARTHEST, Inputs, standardised
 from .shared import Units
 
 HELD_SHARE = 0.15
@@ -60,12 +61,12 @@ class Batch:
 
 
 class Windows:
-    """All series end to end in one array, with padding between them. An origin is the row of a window's first target."""
+    """All series end to end in one array, with padding between. An origin is the row of a window's first target."""
 
     def __init__(
         self,
         panel: Panel,
-        known: Sequence[pd.DataFrame],
+        inputs: Inputs,
         past: Sequence[pd.DataFrame],
         layout: Layout,
         periods: Sequence[float],
@@ -88,8 +89,11 @@ class Windows:
             self._held[start:end] = history.times >= split
             usual = pd.Series(values).rolling(min(lookback, len(values))).std().mean()
             self._floor[start : end + 1] = LEAST_SPREAD * (usual if usual > 0 else 1)
-        self.known_names, self._known = self._laid_out(known, size)
-        self.past_names, self._past = self._laid_out(past, size)
+        names = list(dict.fromkeys(name for table in past for name in table))
+        tables = [table.reindex(columns=names).ffill().to_numpy(float) for table in past]
+        self._past = np.nan_to_num(self._laid_out([standardised(table, table) for table in tables], size))
+        self._known, self._levels = self._laid_out(inputs.tables, size), inputs.levels
+        self.columns = self._known.shape[1] + len(names)
         steps = np.arange(lookback + horizon)
         self._cycles = [
             np.where(steps < lookback, np.where(steps < p, steps, steps - p), lookback - p + (steps - lookback) % p)
@@ -105,7 +109,7 @@ class Windows:
         return np.flatnonzero(usable)
 
     def batch(self, origins: Ints, sees_held: bool = True) -> Batch:
-        """The windows at `origins`. Beside the known-ahead columns come the last cycle of each season, repeated, and
+        """The windows at `origins`. Beside the features come the last cycle of each season, repeated, and
         the distance from the origin, which lets a band widen."""
         lookback = self.layout.lookback
         rows = origins[:, None] + np.arange(-lookback, self.layout.horizon)
@@ -116,18 +120,15 @@ class Windows:
         counts = self._observed[after] & (sees_held | ~self._held[after])
         target = np.where(counts, (self._values[after] - centre) / spread, np.nan)
         helpers = np.stack([np.broadcast_to(self._ahead, rows.shape), *(seen[:, cycle] for cycle in self._cycles)], 2)
-        known = np.concatenate([helpers, self._known[rows]], axis=2, dtype=np.float32)
+        features = self._known[rows]
+        levels = (features[..., self._levels] - centre[..., None]) / spread[..., None]
+        features[..., self._levels] = levels.clip(-FARTHEST, FARTHEST)
+        known = np.concatenate([helpers, np.where(np.isnan(features), 0, features)], axis=2, dtype=np.float32)
         return Batch(seen, known, self._past[before], target, centre, spread)
 
-    def _laid_out(self, tables: Sequence[pd.DataFrame], size: int) -> tuple[list[str], Floats]:
-        """Columns by name, beside the values. Those between 0 and 1 stay as they are; the rest are standardised."""
-        names = list(dict.fromkeys(name for table in tables for name in table))
-        block = np.zeros((size, len(names)), np.float32)
-        for table, start, end in zip(tables, self._starts, self.ends, strict=True):
-            for name, column in table.ffill().items():
-                values = column.to_numpy(float)
-                own = values[: end - start][np.isfinite(values[: end - start])]
-                if own.min() != 0 or own.max() > 1:
-                    values = Units.of(own).standard(values)
-                block[start : start + len(values), names.index(name)] = np.nan_to_num(values).clip(-10, 10)
-        return names, block
+    def _laid_out(self, tables: Sequence[Floats], size: int) -> Floats:
+        """Each series' table, beside its values."""
+        block = np.full((size, tables[0].shape[1]), np.nan, np.float32)
+        for table, start in zip(tables, self._starts, strict=True):
+            block[start : start + len(table)] = table
+        return block
