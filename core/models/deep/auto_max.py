@@ -48,9 +48,9 @@ class AutoMax(Pretrained, Batched):
 
     def predict_folds(self, folds: Sequence[Panel], requests: Sequence[Request]) -> list[list[Outcome]]:
         cases = [
-            (history, refusal(self, history) or own, request)
+            (history, refusal(self, history) or _auto(history, request), request)
             for panel, request in zip(folds, requests, strict=True)
-            for history, own in zip(panel, Auto().predict(panel, replace(request, detail=True)), strict=True)
+            for history in panel
         ]
         views = [
             [] if isinstance(own, str) or _why_alone(history, own) else _views(history, own)
@@ -63,6 +63,12 @@ class AutoMax(Pretrained, Batched):
             for (history, own, request), each in zip(cases, views, strict=True)
         )
         return [[next(outcomes) for _ in panel] for panel in folds]
+
+
+def _auto(history: History, request: Request) -> Outcome:
+    """Auto's forecast, always with its parts."""
+    (own,) = Auto().predict([history], replace(request, detail=True))
+    return own if isinstance(own, str) or request.detail else replace(own, paths=None)
 
 
 def _is_frequent(history: History) -> bool:
@@ -111,7 +117,7 @@ def _blend(history: History, own: Outcome, answers: Sequence[tuple[_View, Outcom
     """The quantiles are averaged level by level. The parts and fitted values are Auto's, with one more part ahead."""
     if isinstance(own, str):
         return own
-    own = own if request.detail else replace(own, parts={}, paths=None, tables={})
+    own = own if request.detail else replace(own, parts={})
     if not answers:
         return replace(own, description=f"Chronos-2 is left out: {_why_alone(history, own)}. {own.description}")
     grids, notes = [], list(own.notes)
