@@ -14,7 +14,8 @@ from components.forecast.totals import totals
 from components.forecast.why import why
 from components.page import begin, guarded
 from components.progress import wait
-from core.forecasting.forecast import forecast_work
+from core.forecasting.forecast import chosen_model, forecast_work
+from core.models.deep.weights import lacking
 from core.running.tasks import Priority
 
 TABS = {
@@ -31,8 +32,9 @@ TABS = {
 workspace, result = begin("forecast"), None
 choices(workspace)
 with st.container(), guarded():
-    work = forecast_work(workspace.panel, workspace.recipe, workspace.shown_name)
-    result = wait("forecast", work, "Forecasting", Priority.FIRST_FORECAST)
+    if not lacking([chosen_model(workspace.recipe)]):
+        work = forecast_work(workspace.panel, workspace.recipe, workspace.shown_name)
+        result = wait("forecast", work, "Forecasting", Priority.FIRST_FORECAST)
     alert(workspace)
 if result is not None:
     record_place = overview(workspace, result)

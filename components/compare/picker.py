@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import LagwiseError
 from core.evaluation.checks import caution, why_not
@@ -32,10 +33,12 @@ def model_picker(
     key: str,
     label: str = "Model",
     fold: Fold | None = None,
+    notices: DeltaGenerator | None = None,
 ) -> str | None:
     """A list of models by family. Picking one gives `save` that model on its default settings.
 
     Returns, and shows, why `model` cannot forecast the shown series from its end, or from `fold`; None if it can.
+    That shows under the list, or in `notices`.
     """
     families: dict[str, list[type[Model]]] = {}
     for kind in MODELS:
@@ -49,7 +52,8 @@ def model_picker(
     }
     options = {"options": list(titles), "format_func": titles.get}
     bound(st.selectbox, label, model.name, lambda name: save(MODELS.parse(name)), key=key, **options)
-    return obstacle_to(model, fold, key=key)
+    with notices or st.container():
+        return obstacle_to(model, fold, key=key)
 
 
 def obstacle_to(model: Model, fold: Fold | None = None, *, key: str) -> str | None:

@@ -11,6 +11,7 @@ import streamlit as st
 from core.evaluation.comparison import Comparison
 from core.evaluation.scores import METRICS
 from core.evaluation.verdict import TOO_FEW, model_title
+from core.models.deep.weights import lacking
 from core.running.executor import Job
 from core.wording import listed, number, percent
 
@@ -29,11 +30,15 @@ QUIET_SECONDS = 0.15
 
 def standings(workspace: Workspace) -> Comparison:
     """Start what is missing, draw what has finished, and return that."""
+    models = workspace.recipe.comparing.chosen
+    with st.container():
+        offer_downloads(models.values(), "compare")
+    unready = [label for label, model in models.items() if lacking([model])]
     jobs = start_comparison(workspace)
     next((job for job in jobs.values() if not job.done), next(iter(jobs.values()))).wait(QUIET_SECONDS)
     running = [label for label, job in jobs.items() if not job.done]
     cancelled = [label for label, job in jobs.items() if job.cancelled]
-    runs = {label: job.result() for label, job in jobs.items() if label not in (*running, *cancelled)}
+    runs = {label: job.result() for label, job in jobs.items() if label not in (*running, *cancelled, *unready)}
     comparison = Comparison(workspace.shown, workspace.recipe, runs)
     # One container whatever it holds, so that what follows keeps its place, and its state, as models finish.
     with st.container():
@@ -42,8 +47,8 @@ def standings(workspace: Workspace) -> Comparison:
         elif runs:
             _verdict(workspace, comparison)
     with st.container():
-        offer_downloads(comparison.models.values(), "compare")
-        _leaderboard(comparison, dict.fromkeys(running, "Running") | dict.fromkeys(cancelled, "Cancelled"))
+        states = {"Running": running, "Cancelled": cancelled, "Needs its weights": unready}
+        _leaderboard(comparison, {label: state for state, labels in states.items() for label in labels})
     return comparison
 
 

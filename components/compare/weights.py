@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import streamlit as st
 
 from core.models.contract import Model
-from core.models.deep.weights import Download, Weights, weights_of
+from core.models.deep.weights import Download, Weights, lacking
 
 from ..progress import forget, jobs
 from ..text import plain
@@ -20,7 +20,7 @@ _downloads: dict[Weights, Download] = {}
 def offer_downloads(models: Iterable[Model], key: str) -> bool:
     """A button or a progress bar for each set of weights that `models` lack. Says whether they lack any."""
     waited: set[Weights] = st.session_state.setdefault("awaited weights", set())
-    missing = [weights for weights in weights_of(models) if not weights.folder]
+    missing = lacking(models)
     if arrived := {weights for weights in waited if weights.folder}:
         # The runs that failed for want of them start afresh. Those that succeeded are in the cache.
         waited -= arrived

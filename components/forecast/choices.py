@@ -26,8 +26,9 @@ def choices(workspace: Workspace) -> None:
     data, recipe = workspace.panel, workspace.recipe
     timeline, horizon = data.timeline, horizon_of(data, recipe)
     model, steps, end, levels, more = st.columns([4, 2.4, 2.4, 4, 1.9], vertical_alignment="bottom")
+    notices, pick = st.container(), partial(workspace.change, "forecasting.model")
     with model:
-        model_picker(chosen_model(recipe), partial(workspace.change, "forecasting.model"), key="forecast_model")
+        model_picker(chosen_model(recipe), pick, key="forecast_model", notices=notices)
     with steps:
         label = f"Horizon, in {timeline.unit}s" if timeline.count == 1 else "Horizon, in steps"
         choice(st.number_input, label, "horizon", horizon, min_value=1, max_value=LONGEST_HORIZON, key="forecast_steps")

@@ -11,6 +11,7 @@ from core.forecasting.headline import headline, model_choice
 from core.forecasting.measures import MEASURES, measure_for
 from core.forecasting.totals import gathered
 from core.inputs import horizon_of
+from core.models.deep.weights import lacking
 from core.panels.coherent import Coherent
 from core.panels.works import fallbacks
 from core.wording import counted
@@ -41,12 +42,15 @@ def horizon_input(workspace: Workspace, key: str) -> None:
 
 def forecast_tab(workspace: Workspace) -> None:
     model, horizon, method = st.columns([3, 2, 4])
+    notices, pick = st.container(), partial(workspace.change, "forecasting.model")
     with model:
-        model_picker(chosen_model(workspace.recipe), partial(workspace.change, "forecasting.model"), key="many:model")
+        model_picker(chosen_model(workspace.recipe), pick, key="many:model", notices=notices)
     with horizon:
         horizon_input(workspace, "many:horizon")
     with st.container():
         hierarchy_choices(workspace, method)
+    if lacking([chosen_model(workspace.recipe)]):
+        return
     with st.container():
         work, count = partial(forecast_work, workspace.panel, workspace.recipe), len(workspace.panel.rows)
         button, doing = f"Forecast all {count:,} series", f"Forecasting {count:,} series"

@@ -41,6 +41,9 @@ class _Backtest(Task):
 def backtest_work(data: Dataset, plan: Plan) -> Work[Run]:
     """The tasks, one for each batch of series, that run `plan` on arranged data."""
     names, model = data.names, plan.model
+    if plan.fallback:
+        # The fallback is for the odd series. It must not stand in for a model that cannot run at all.
+        model.check_installed()
     searching = 2 * len(plan.folds) * model.search_seconds
     size = min(int(np.clip(len(names) // BATCHES, *BATCH_SERIES)), max(1, BATCH_ROWS // data.length))
     size = len(names) if model.pools_series else 1 if searching else size

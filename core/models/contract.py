@@ -72,10 +72,14 @@ class Model(Kind):
         extra = cls.abilities.extra
         return f'{cls.title} needs the {extra} extra. In the Lagwise folder, run: pip install ".[{extra}]"'
 
-    def check(self, history: History) -> None:
-        """Raise a `LagwiseError` if the model cannot apply to this history."""
+    def check_installed(self) -> None:
+        """Raise a `LagwiseError` if the model cannot run on this machine, whatever the data."""
         if missing := self.missing_extra():
             raise LagwiseError(missing)
+
+    def check(self, history: History) -> None:
+        """Raise a `LagwiseError` if the model cannot apply to this history."""
+        self.check_installed()
         have, need = int(history.observed.sum()), self.abilities.shortest
         if have < need:
             raise LagwiseError(

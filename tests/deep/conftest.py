@@ -20,8 +20,8 @@ class Hub(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_HEAD(self):
-        self.server.asked.append(self.path)
-        content = (self.server.folder / self.path.split("/")[-1]).read_bytes()
+        self.server.asked.append(name := self.path.split("/")[-1])
+        content = (self.server.folder / name).read_bytes()
         self.send_response(200)
         self.send_header("X-Repo-Commit", "0" * 40)
         self.send_header("ETag", hashlib.sha256(content).hexdigest())
@@ -30,6 +30,9 @@ class _Handler(BaseHTTPRequestHandler):
         return content
 
     def do_GET(self):
+        if "/resolve/" not in self.path:
+            self.send_error(404)
+            return
         content = self.do_HEAD()
         self.wfile.write(content[:15_000_000])
         if self.path.endswith(".safetensors"):
@@ -60,7 +63,9 @@ def hub(request, monkeypatch):
         address = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "ENDPOINT", address)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}")
+        monkeypatch.setattr(
+            constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
+        )
         threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         yield server
         server.flowing.set()

@@ -38,7 +38,9 @@ def press(app, label):
 
 
 def words(app):
-    return " ".join(element.value for element in (*app.caption, *app.markdown, *app.warning, *app.error)).replace("\\", "")
+    return " ".join(element.value for element in (*app.caption, *app.markdown, *app.warning, *app.error)).replace(
+        "\\", ""
+    )
 
 
 def downloaded(app):
@@ -48,7 +50,7 @@ def downloaded(app):
 
 def test_weights_come_only_at_the_press_of_a_button_and_the_model_then_joins_the_leaderboard(hub):
     app = comparing(TINY_BOLT)
-    assert not hub.asked and list(app.table[0].value["Typical miss"] != "") == [True, False]
+    assert not hub.asked and "Needs its weights" in app.table[0].value["Result"][1]
     hub.flowing.clear()
     press(app, "Download 35 MB")
     eventually(lambda: weights._downloads[TINY_BOLT.weights].megabytes > 1)

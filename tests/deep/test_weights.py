@@ -7,7 +7,7 @@ from core.command.main import run
 from core.errors import LagwiseError
 from core.models.deep.weights import FILES, FOLDER_SETTING, Download, weights_of
 from core.models.registry import MODELS
-from tests.support import dated, eventually, seasonal
+from tests.support import dataset, dated, eventually, seasonal
 
 from .helpers import TINY_BOLT, needs_extra
 
@@ -21,7 +21,7 @@ def test_a_recipe_never_downloads_but_naming_the_model_does_once(hub):
         core.forecast(SERIES, recipe=IN_RECIPE)
     assert not hub.asked
     named = core.forecast(SERIES, model=TINY_BOLT)
-    assert {path.split("/")[-1] for path in hub.asked} == set(FILES)
+    assert set(hub.asked) == set(FILES)
     assert (WEIGHTS.found() / FILES[1]).stat().st_size / 1e6 == pytest.approx(WEIGHTS.megabytes, abs=0.5)
     hub.asked.clear()
     assert core.forecast(SERIES, model=TINY_BOLT).equals(named) and not hub.asked
@@ -37,6 +37,11 @@ def test_offline_the_command_says_what_to_copy_where(no_weights, tmp_path, capsy
 def test_offline_the_rest_of_a_comparison_finishes(no_weights):
     status = core.compare(SERIES, 3, ["naive", TINY_BOLT]).leaderboard["status"]
     assert status[0] == "ok" and FOLDER_SETTING in status[1]
+
+
+def test_a_panel_does_not_fall_back_for_want_of_weights(no_weights):
+    with pytest.raises(LagwiseError, match="needs its weights"):
+        core.forecast(dataset({"a": SERIES, "b": 2 * SERIES}), recipe=IN_RECIPE)
 
 
 def test_the_users_own_folder_needs_no_hub(hub, tmp_path, monkeypatch):

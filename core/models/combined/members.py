@@ -53,6 +53,10 @@ class Combined(Model):
     def search_seconds(self) -> float:
         return sum(inner.search_seconds for inner in self.inside)
 
+    def check_installed(self) -> None:
+        for inner in self.inside:
+            inner.check_installed()
+
     def check(self, history: History) -> None:
         for inner in self.inside:
             inner.check(history)

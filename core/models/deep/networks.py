@@ -72,8 +72,7 @@ class Network(Model):
         return self.seconds
 
     def check(self, history: History) -> None:
-        if missing := self.missing_extra():
-            raise LagwiseError(missing)
+        self.check_installed()
         if history.horizon > LONGEST_HORIZON:
             raise LagwiseError(f"{self.title} looks at most {LONGEST_HORIZON:,} steps ahead. Choose a shorter horizon.")
         if not self.pooled:

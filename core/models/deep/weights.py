@@ -1,5 +1,6 @@
 """Where a pretrained model's weights are, and fetching them. Running a model never fetches."""
 
+import errno
 import os
 import threading
 from collections.abc import Iterable
@@ -7,7 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ...errors import LagwiseError
+from ...errors import LagwiseError, reason
 from ..contract import Model
 from ..history import History
 
@@ -64,7 +65,8 @@ class Weights:
             for file in FILES:
                 hf_hub_download(self.repository, file, local_dir=self._own_folder, tqdm_class=progress)
         except Exception as error:
-            cause = error.strerror if isinstance(error, OSError) and error.filename else "The hub could not be reached"
+            on_disk = isinstance(error, OSError) and (error.filename or error.errno == errno.ENOSPC)
+            cause = reason(error).rstrip(".") if on_disk else "Hugging Face could not be reached, or refused"
             raise LagwiseError(
                 f"The weights of {self.title} could not be downloaded. {cause}. Try again. {self.offline}"
             ) from error
@@ -86,8 +88,8 @@ class Pretrained(Model):
     def weights(self) -> Weights:
         raise NotImplementedError
 
-    def check(self, history: History) -> None:
-        super().check(history)
+    def check_installed(self) -> None:
+        super().check_installed()
         self.weights.found()
 
     def caution(self, history: History) -> str:
@@ -101,6 +103,11 @@ def weights_of(models: Iterable[Model]) -> list[Weights]:
         own = [model.weights] if isinstance(model, Pretrained) and not model.missing_extra() else []
         needed += own + weights_of(getattr(model, "inside", ()))
     return list(dict.fromkeys(needed))
+
+
+def lacking(models: Iterable[Model]) -> list[Weights]:
+    """The weights that models need, and that are not on this machine."""
+    return [weights for weights in weights_of(models) if not weights.folder]
 
 
 @dataclass
