@@ -39,7 +39,7 @@ def offer_downloads(models: Iterable[Model], key: str) -> bool:
                 st.markdown(f"{weights.title} needs its weights. They are fetched once, from Hugging Face.")
             st.button(
                 f"Download {weights.megabytes:,} MB",
-                key=f"download:{slot}",
+                key=f"weights:{slot}",
                 on_click=_start,
                 args=(weights,),
                 icon=":material/download:",
