@@ -50,6 +50,18 @@ def calibrated(point: Floats, spread: Floats, record: Record, period: int, floor
     return np.asarray(point[:, None] + optimism * (lately / sizes.mean()) ** 0.5 * widths[:, None] * _shape(errors))
 
 
+def simulated(response: Floats, record: Record) -> Floats:
+    """Rows of errors over the horizon: a model's `response` to shocks, half mixed with past errors where they reach."""
+    steps, random = len(response), np.random.default_rng(0)
+    shocks = random.standard_normal((1_000 if steps <= 1_000 else 200, steps))
+    errors = np.fft.irfft(np.fft.rfft(shocks, 2 * steps) * np.fft.rfft(response, 2 * steps))[:, :steps]
+    past = np.nan_to_num(record.actual - record.forecasts)[record.times[:, -1] < record.length, :steps]
+    if past.shape[1] < steps or not past.any(axis=0).all():
+        return errors
+    mixed = random.standard_normal((len(errors), len(past))) @ past
+    return np.asarray((errors + mixed * errors.std(axis=0) / mixed.std(axis=0)) / np.sqrt(2))
+
+
 def _sizes(errors: Floats) -> Floats:
     return np.asarray(np.minimum(np.abs(errors), np.quantile(np.abs(errors), 0.97)) + 1e-12)
 

@@ -8,7 +8,7 @@ from ...arrays import Floats, Ints, Mask
 from ...timeline.clock import DAY
 from ...timeline.timeline import YEAR
 from ..prediction import MEDIAN
-from .bands import Record, calibrated
+from .bands import Record, calibrated, simulated
 from .days import day_notes, day_terms, is_near_a_holiday, special_days
 from .effects import Term, by_part, coefficients, fit_effects, given_terms, total
 from .kriging import Kriged, krige, part
@@ -103,7 +103,7 @@ def forecast_long(whole: Situation) -> Answer:
     parts, errors = dict(main.parts), None
     if situation.detail:
         parts[SWINGS][length:] += quantiles[:, MEDIAN] - total(parts, size)[length:]
-        errors = _simulated(response)
+        errors = simulated(response, record)
     return Answer(
         quantiles,
         main.fitted,
@@ -227,10 +227,3 @@ def _weights(misses: Floats, favoured: Mask) -> Floats:
     errors = np.nansum(misses, axis=(1, 2)) + 1e-12
     weights = (errors / errors.min()) ** -10 * np.where(favoured, 2.5, 1)
     return np.asarray(weights / weights.sum())
-
-
-def _simulated(response: Floats) -> Floats:
-    """Errors over the horizon, from the response to a shock."""
-    steps = len(response)
-    shocks = np.random.default_rng(0).standard_normal((1_000 if steps <= 1_000 else 200, steps))
-    return np.fft.irfft(np.fft.rfft(shocks, 2 * steps) * np.fft.rfft(response, 2 * steps))[:, :steps]

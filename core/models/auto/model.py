@@ -34,8 +34,8 @@ class Auto(Model):
         # Far from zero, percentages and amounts agree, and the distance would only cost digits.
         shift = float(np.clip(0, values.min() - 1e3 * unit, values.max() + 1e3 * unit))
         slots = _slots(history)
-        situation = _situation(history, (values - shift) / unit, slots, request.detail)
         with np.errstate(all="ignore"):
+            situation = _situation(history, (values - shift) / unit, slots, request.detail)
             answer = _answer(situation)
         known, unused = len(situation.values), len(situation.values) - len(answer.fitted)
         steps = np.maximum(slots[length:] - known, 0)
