@@ -14,7 +14,9 @@ import pandas as pd
 from .errors import LagwiseError
 from .spec import Spec
 from .timeline import Timeline
+from .timeline.clock import DAY
 from .timeline.infer import timeline_and_irregularity
+from .typical import FEWEST, typical_series
 from .wording import listed
 
 Role = Literal["past", "known", "static"]
@@ -63,6 +65,8 @@ class Dataset:
     """`series`, `time` and known-ahead columns, for times after the last value."""
     origin: tuple[Dataset, Any] | None = None
     """Set by `prepare`: the data as read and the `Preparation` applied, which backtests redo at each origin."""
+    peers: pd.DataFrame = field(default_factory=lambda: _NO_TABLE)
+    """Set by `select`: the `typical` series of the whole panel."""
 
     @classmethod
     def from_series(cls, series: pd.Series) -> Dataset:
@@ -123,10 +127,17 @@ class Dataset:
         return max(rows.stop - rows.start for rows in self.rows.values())  # type: ignore[no-any-return]
 
     @cached_property
+    def typical(self) -> pd.DataFrame:
+        """The typical series of the panel that this is, or was selected from. Empty for steps under a day."""
+        if not self.peers.empty or len(self.rows) < FEWEST or not self.about.arranged or self.timeline.seconds < DAY:
+            return self.peers
+        return typical_series(self.frame, self.rows.values(), self.timeline.seconds < 7 * DAY)
+
+    @cached_property
     def fingerprint(self) -> str:
         """A digest of every cell, the roles and the timeline."""
         digest = hashlib.sha256(self.about.model_dump_json().encode())
-        for table in (self.frame, self.keys if self.keys.empty else self.keys.reset_index(), self.future):
+        for table in (self.frame, self.keys if self.keys.empty else self.keys.reset_index(), self.future, self.peers):
             digest.update(repr(table.shape).encode())
             for name, column in table.items():
                 digest.update(repr((name, str(column.dtype))).encode())
@@ -160,7 +171,7 @@ class Dataset:
         frame = frame.assign(series=frame["series"].cat.remove_unused_categories()).reset_index(drop=True)
         future = self.future if self.future.empty else self.future[self.future["series"].isin(chosen)]
         origin = self.origin and _narrowed(*self.origin, chosen, self.keys)
-        return Dataset(frame, self.about, self.keys[self.keys.index.isin(chosen)], future, origin)
+        return Dataset(frame, self.about, self.keys[self.keys.index.isin(chosen)], future, origin, self.typical)
 
     def noting(self, *notes: str) -> Dataset:
         """The same data with more notes."""
@@ -191,11 +202,19 @@ class Dataset:
 
     def pack(self) -> dict[str, Any]:
         """JSON and tables only, so that a process that knows `core` by another name can `unpack` it."""
-        return {"about": self.about.model_dump_json(), "frame": self.frame, "keys": self.keys, "future": self.future}
+        return {
+            "about": self.about.model_dump_json(),
+            "frame": self.frame,
+            "keys": self.keys,
+            "future": self.future,
+            "peers": self.peers,
+        }
 
     @classmethod
     def unpack(cls, packed: Mapping[str, Any]) -> Dataset:
-        return cls(packed["frame"], About.parse(packed["about"]), packed["keys"], packed["future"])
+        return cls(
+            packed["frame"], About.parse(packed["about"]), packed["keys"], packed["future"], peers=packed["peers"]
+        )
 
     def _rows_of(self, name: str) -> slice:
         if name not in self.rows:

@@ -118,6 +118,7 @@ class Cutter:
             static=self._static(start),
             events=plan.events,
             given_periods=plan.periods,
+            peers=None if grid or prepared.undo else self._peers(times, fold),
             memo=self.memo,
         )
         actual = np.full(plan.horizon, np.nan)
@@ -127,6 +128,14 @@ class Cutter:
             estimated = self.data.frame[ESTIMATED].to_numpy()[self.data.rows[self.name]][origin + plan.gap : end]
             actual[np.flatnonzero(estimated == 1)] = np.nan
         return Cut(history, prepared, times, future, raw, actual, (*prepared.notes, *notes), places, after > 0)
+
+    def _peers(self, times: pd.DatetimeIndex, fold: Fold) -> pd.Series | None:
+        typical = self.data.typical
+        if typical.empty or typical["time"].array[0] >= times[0]:
+            return None
+        peers = typical.set_index("time")["value"].loc[: times[-1]].iloc[-(fold.window or 0) :]
+        peers = peers.loc[peers.first_valid_index() :]
+        return peers if peers.count() > len(times) and peers.index[-len(times) :].equals(times) else None
 
     def _even_grid(self, times: pd.DatetimeIndex, raw: Floats, plan: Plan) -> EvenGrid | None:
         """The grid that keeps the hours of the day in phase and, if the history has a weekly season, the weekdays."""

@@ -41,6 +41,8 @@ class History:
     """Keys and static columns."""
     events: Events = field(default_factory=Events)
     given_periods: tuple[float, ...] | None = None
+    peers: pd.Series | None = None
+    """The log of the panel's typical series, if it starts before `times`. It ends with them, and may have gaps."""
     memo: dict[str, Any] = field(default_factory=dict)
     """Carried from each origin to the next, later one: a costly search can be done once and refitted from there."""
 

@@ -8,6 +8,8 @@ from .effects import HOLIDAYS
 from .simple import FEWEST
 from .situation import IN_PERCENTAGES, Answer
 
+NO_SEASON, TOO_SHORT = "It finds no season.", "too short to show a season"
+
 
 def description(answer: Answer, history: History) -> str:
     """The method, the members that count most, and the seasons, days and regressors that were used."""
@@ -26,7 +28,7 @@ def description(answer: Answer, history: History) -> str:
         verb = "finds" if history.given_periods is None else "uses your choice of"
         sentences.append(f"It {verb} {listed(f'a {name[0].lower()}{name[1:]}' for name in answer.seasons)}.")
     elif answer.weights and history.timeline.cycles:
-        sentences.append("It finds no season." if history.given_periods is None else "It uses no season.")
+        sentences.append(NO_SEASON if history.given_periods is None else "It uses no season.")
     if sum(weight for name, weight in answer.weights.items() if name.endswith(IN_PERCENTAGES)) > 0.6:
         sentences.append("Changes fit better as percentages than as amounts, so it works mostly on a log scale.")
     if answer.special_days:
@@ -50,7 +52,7 @@ def notes(answer: Answer, history: History, wild: np.ndarray) -> tuple[str, ...]
         found.append(f"With only {counted(length, 'value')}, this is a simple forecast with wide bands.")
     elif length < 2 * int(steps) and not answer.seasons:
         found.append(
-            f"{timeline.span(length)} is under two full {cycle}s, too short to show a season. "
+            f"{timeline.span(length)} is under two full {cycle}s, {TOO_SHORT}. "
             "This is a simple forecast of level and trend, with wide bands."
         )
     if len(wild):

@@ -12,6 +12,7 @@ from ..contract import Abilities, Model, Request
 from ..history import History
 from ..prediction import MEDIAN, Prediction
 from . import long, short
+from .borrowing import with_borrowed_season
 from .describe import description, notes
 from .intermittent import forecast_intermittent, has_ended, is_intermittent, since_launch
 from .simple import FEWEST, exact_pattern, forecast_simple, kept_rising
@@ -28,37 +29,41 @@ class Auto(Model):
     abilities = Abilities("Automatic", complexity=50, shortest=1, regressors=True)
 
     def fit(self, history: History, request: Request) -> Prediction:
-        values, length = history.values, len(history.values)
-        peak = float(np.abs(values).max()) or 1.0
-        unit = float(np.std(values / peak)) * peak or peak
-        # Far from zero, percentages and amounts agree, and the distance would only cost digits.
-        shift = float(np.clip(0, values.min() - 1e3 * unit, values.max() + 1e3 * unit))
-        slots = _slots(history)
-        with np.errstate(all="ignore"):
-            situation = _situation(history, (values - shift) / unit, slots, request.detail)
-            answer = _answer(situation)
-        known, unused = len(situation.values), len(situation.values) - len(answer.fitted)
-        steps = np.maximum(slots[length:] - known, 0)
-        places = np.append(slots[:length], known + steps)
+        return with_borrowed_season(_alone, history, request) or _alone(history, request)
 
-        def laid_out(recent: Floats, places: Ints) -> Floats:
-            return np.append(np.full(unused, np.nan), recent)[places] * unit
 
-        quantiles = answer.quantiles[steps] * unit + shift
-        point = quantiles[:, MEDIAN] if answer.mean is None else answer.mean[steps] * unit + shift
-        parts = answer.parts or {LEVEL: np.append(answer.fitted, answer.quantiles[:, MEDIAN])}
-        wild = np.flatnonzero(np.isin(slots[:length], unused + np.flatnonzero(answer.spikes)) & history.observed)
-        return Prediction(
-            point,
-            quantiles,
-            laid_out(answer.fitted, slots[:length]) + shift,
-            is_mean=answer.mean is not None,
-            description=description(answer, history),
-            notes=notes(answer, history, wild),
-            coefficients={f"Weight of {name}": weight for name, weight in answer.weights.items()},
-            parts={name: laid_out(parts[name], places) + shift * (name == LEVEL) for name in parts if request.detail},
-            paths=None if answer.errors is None else point + answer.errors[:, steps] * unit,
-        )
+def _alone(history: History, request: Request) -> Prediction:
+    values, length = history.values, len(history.values)
+    peak = float(np.abs(values).max()) or 1.0
+    unit = float(np.std(values / peak)) * peak or peak
+    # Far from zero, percentages and amounts agree, and the distance would only cost digits.
+    shift = float(np.clip(0, values.min() - 1e3 * unit, values.max() + 1e3 * unit))
+    slots = _slots(history)
+    with np.errstate(all="ignore"):
+        situation = _situation(history, (values - shift) / unit, slots, request.detail)
+        answer = _answer(situation)
+    known, unused = len(situation.values), len(situation.values) - len(answer.fitted)
+    steps = np.maximum(slots[length:] - known, 0)
+    places = np.append(slots[:length], known + steps)
+
+    def laid_out(recent: Floats, places: Ints) -> Floats:
+        return np.append(np.full(unused, np.nan), recent)[places] * unit
+
+    quantiles = answer.quantiles[steps] * unit + shift
+    point = quantiles[:, MEDIAN] if answer.mean is None else answer.mean[steps] * unit + shift
+    parts = answer.parts or {LEVEL: np.append(answer.fitted, answer.quantiles[:, MEDIAN])}
+    wild = np.flatnonzero(np.isin(slots[:length], unused + np.flatnonzero(answer.spikes)) & history.observed)
+    return Prediction(
+        point,
+        quantiles,
+        laid_out(answer.fitted, slots[:length]) + shift,
+        is_mean=answer.mean is not None,
+        description=description(answer, history),
+        notes=notes(answer, history, wild),
+        coefficients={f"Weight of {name}": weight for name, weight in answer.weights.items()},
+        parts={name: laid_out(parts[name], places) + shift * (name == LEVEL) for name in parts if request.detail},
+        paths=None if answer.errors is None else point + answer.errors[:, steps] * unit,
+    )
 
 
 def _answer(whole: Situation) -> Answer:
