@@ -9,6 +9,7 @@ import streamlit as st
 from core.dataset import Dataset
 from core.errors import LagwiseError
 from core.forecasting.recommendation import without_stale
+from core.inputs import shown_name
 from core.preparation.arrange import arrange
 from core.recipe import Recipe
 from core.saving.project import Issued, Project, is_project, read_project
@@ -59,8 +60,7 @@ class Workspace:
 
     @property
     def shown_name(self) -> str:
-        panel, name = self.panel, self.recipe.shown_series
-        return name if name is not None and name in panel.rows else panel.names[0]
+        return shown_name(self.panel, self.recipe)
 
     @property
     def shown(self) -> Dataset:

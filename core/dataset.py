@@ -137,7 +137,8 @@ class Dataset:
     def fingerprint(self) -> str:
         """A digest of every cell, the roles and the timeline."""
         digest = hashlib.sha256(self.about.model_dump_json().encode())
-        for table in (self.frame, self.keys if self.keys.empty else self.keys.reset_index(), self.future, self.peers):
+        keys = self.keys if self.keys.empty else self.keys.reset_index(allow_duplicates=True)
+        for table in (self.frame, keys, self.future, self.peers):
             digest.update(repr(table.shape).encode())
             for name, column in table.items():
                 digest.update(repr((name, str(column.dtype))).encode())

@@ -31,3 +31,8 @@ def resolve(data: Data, recipe: Recipe | None = None, **choices: Any) -> tuple[D
 def horizon_of(data: Dataset, recipe: Recipe) -> int:
     """The recipe's horizon, or the default for this arranged data."""
     return recipe.horizon or data.timeline.default_horizon(data.length)
+
+
+def shown_name(data: Dataset, recipe: Recipe) -> str:
+    """The series that the recipe shows, or else the first."""
+    return recipe.shown_series if recipe.shown_series and recipe.shown_series in data.rows else data.names[0]

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import pandas as pd
 import streamlit as st
 
 from core.charts.panels import confusion_chart, windows_chart
@@ -78,7 +77,10 @@ def _result(workspace: Workspace, result: Classified) -> None:
     with left:
         show_chart(confusion_chart(result), "confusion", CONFUSION_GUIDE, CALL, lambda: result.confusion.reset_index())
     with right:
-        table = result.table.sort_values("predicted", key=pd.isna, kind="stable").dropna(axis=1, how="all")
+        table = result.table
+        # What there is to review comes first: new labels, then mistakes.
+        rank = 2 * table["predicted"].notna() + (table["tested"].notna() & table["tested"].ne(table["label"]))
+        table = table.loc[rank.sort_values(ascending=False, kind="stable").index].dropna(axis=1, how="all")
         times = {name: table[name].map(workspace.panel.timeline.label) for name in ("start", "end") if name in table}
         titles = {"tested": "Given in the test", **{name: name.capitalize() for name in table if name != "tested"}}
         st.dataframe(table.assign(**times), hide_index=True, column_config=titles, placeholder="", height=320)

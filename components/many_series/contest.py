@@ -63,7 +63,7 @@ def _models(
     workspace: Workspace, field: str, label: str, models: Sequence[Model], kinds: Sequence[type[Model]]
 ) -> None:
     held = {model.name: model for model in models}
-    titles = {kind.name: kind.title for kind in (*kinds, *map(type, models))}
+    titles = {kind.name: kind.title for kind in kinds} | {model.name: model.title for model in models}
 
     def save(names: list[str]) -> None:
         workspace.change(f"many.contest.{field}", [held.get(name, name) for name in names])

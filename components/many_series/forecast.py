@@ -8,8 +8,6 @@ import streamlit as st
 from core.charts.forecast import fan_chart
 from core.forecasting.forecast import LONGEST_HORIZON, Forecast, chosen_model, forecast_work
 from core.forecasting.headline import headline, model_choice
-from core.forecasting.measures import MEASURES, measure_for
-from core.forecasting.totals import gathered
 from core.inputs import horizon_of
 from core.models.deep.weights import lacking
 from core.panels.coherent import Coherent
@@ -32,6 +30,7 @@ GUIDE = (
     "Bands do not add up, since the series' misses partly cancel. A total's band comes from its own history.",
 )
 MOST_NOTES = 5
+MOST_STEPS = 60
 
 
 def horizon_input(workspace: Workspace, key: str) -> None:
@@ -89,13 +88,7 @@ def _failures(result: Forecast) -> None:
 
 
 def _table(result: Forecast) -> None:
-    """A row a series: the whole horizon, then its first steps."""
-    measure, timeline = measure_for(result.data, result.recipe.forecasting.totals), result.data.timeline
-    points = result.adjusted[0].reshape(len(result.rows), result.horizon)
-    times = result.table["time"].iloc[: min(result.horizon, 60)]
-    steps = {timeline.label(time): points[:, place] for place, time in enumerate(times)}
-    whole = f"{MEASURES[measure]}, {timeline.span(result.horizon)}"
-    table = pd.DataFrame({"Series": list(result.rows), whole: gathered(points, measure), **steps})
-    usual = pd.Series(points[:, 0])
+    table = result.by_series(MOST_STEPS)
+    usual = table.iloc[:, 2]
     config = {name: amounts(name, usual) for name in table.columns[1:]}
     st.dataframe(table, hide_index=True, column_config={"Series": st.column_config.TextColumn(pinned=True), **config})

@@ -130,9 +130,10 @@ def confusion_chart(result: Classified) -> go.Figure:
         "zmax": 1,
         "text": counts.to_numpy(),
         "texttemplate": "%{text:,}",
-        "textfont": {"color": ACTUAL, "size": 16, "weight": "bold"},
+        "textfont": {"size": 16},
         "hovertemplate": "True %{y}, given %{x}: %{text:,}<extra></extra>",
-        "colorscale": [[0, faded(FORECAST, 0.03)], [1, faded(FORECAST, 0.4)]],
+        # Opaque, so that Plotly can give each count a colour that stands out in either theme.
+        "colorscale": [[0, "#E3EDF5"], [1, FORECAST]],
         "showscale": False,
         "xgap": 2,
         "ygap": 2,

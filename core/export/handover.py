@@ -20,6 +20,8 @@ from ..wording import listed
 
 FEATURED = 6
 """A report draws this many series of a panel in full."""
+MOST_TESTED = 300
+"""A download shows no progress, so it starts no backtest of more series than this unasked."""
 
 
 @dataclass(frozen=True)
@@ -92,6 +94,8 @@ def handover_work(data: Dataset, recipe: Recipe, name: str | None = None, files:
     tested = recipe.replace(horizon=horizon_of(data, recipe), comparing=rivals.adding(model))
     scope = needed_for(data, model, name)
     try:
+        if not asked and len(scope.rows) > MOST_TESTED:
+            raise LagwiseError(f"Not tested, since there are over {MOST_TESTED} series. Run a comparison first.")
         works, obstacle = comparison_works(scope, tested), ""
     except LagwiseError as error:
         works, obstacle = {}, str(error)

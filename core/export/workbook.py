@@ -13,6 +13,7 @@ from ..models.prediction import bands
 from .handover import Handover
 
 MOST_ROWS = 1_048_575
+MOST_ACROSS = 1_000
 FIRST_DATE = pd.Timestamp("1900-03-01")
 """Excel has no earlier dates, or miscounts them."""
 _DAY_ZERO = pd.Timestamp("1899-12-30")
@@ -32,6 +33,8 @@ def workbook(handover: Handover) -> bytes:
     with xlsxwriter.Workbook(buffer, {"in_memory": True}) as book:
         sheets = _Sheets(book)
         sheets.table("Forecast", result.table)
+        if len(result.rows) > 1 and result.horizon <= MOST_ACROSS:
+            sheets.table("By series", result.by_series()).freeze_panes(1, 1)
         _chart(sheets, handover)
         sheets.table("Totals", result.totals(), shares=("change", "chance"))
         sheets.table("Leaderboard", handover.leaderboard)

@@ -26,7 +26,7 @@ from ..running.executor import Executor, InProcess
 from ..running.tasks import Work
 from ..wording import listed
 from .adjusting import in_order, measured, within
-from .measures import measure_for
+from .measures import MEASURES, measure_for
 from .scenarios import assumed_in_words, future_values, out_of_range
 from .series import SeriesForecast
 from .settings import Adjustment
@@ -156,6 +156,19 @@ class Forecast:
         from .totals import totals
 
         return totals(self, self.recipe.forecasting.totals.replace(**changes), name)
+
+    def by_series(self, steps: int | None = None) -> pd.DataFrame:
+        """A row a series: the whole horizon, then a column for each of its first `steps`."""
+        from .totals import gathered
+
+        measure, timeline = measure_for(self.data, self.recipe.forecasting.totals), self.data.timeline
+        points = self.adjusted[0].reshape(len(self.rows), self.horizon)
+        whole = f"{MEASURES[measure]}, {timeline.span(self.horizon)}"
+        columns = {"Series": list(self.rows), whole: gathered(points, measure)}
+        for place, label in enumerate(map(timeline.label, self.table["time"].iloc[: self.horizon].iloc[:steps])):
+            # An hour comes twice when the clocks go back.
+            columns[label + " again" * (label in columns)] = points[:, place]
+        return pd.DataFrame(columns)
 
     def parts(self, name: str | None = None) -> pd.DataFrame:
         """One series' parts by time, over the history and the horizon. Over the horizon they add up to the forecast."""

@@ -11,7 +11,7 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..dataset import Data, Dataset
 from ..errors import LagwiseError
-from ..inputs import resolve
+from ..inputs import resolve, shown_name
 from ..recipe import Recipe
 from ..running.cache import cached
 from ..running.executor import InProcess
@@ -37,8 +37,11 @@ class Classified:
     held out; and, where it had none, the one `predicted`."""
     of: str
     column: str
-    guessing: float
-    """The accuracy of always giving the label that was commonest in training."""
+
+    @property
+    def guessing(self) -> float:
+        """The accuracy of always giving the label that is commonest among those tested."""
+        return float(self.table.dropna(subset="tested")["label"].value_counts(normalize=True).max())
 
     @property
     def accuracy(self) -> float:
@@ -67,7 +70,7 @@ class Classified:
 
 
 @cached
-def label_columns(data: Dataset, of: str) -> list[str]:
+def label_columns(data: Dataset, of: str | None) -> list[str]:
     """The columns that could label the series of a panel, or the windows of one series. The likeliest is first."""
     if of == "series":
         counts = {name: column.value_counts() for name, column in labels_by_series(data).items()}
@@ -108,7 +111,7 @@ def classify(data: Data, column: str | None = None, *, recipe: Recipe | None = N
     """Learn the labels in `column`. `choices` are fields of `Classifying`, such as `of="windows", width=24`."""
     data, recipe = resolve(data, recipe)
     choice = recipe.many.classifying.replace(**choices, **({"column": column} if column else {}))
-    name = recipe.shown_series if recipe.shown_series in data.rows else data.names[0]
+    name = shown_name(data, recipe)
     if column and not choice.of and column not in label_columns(data, "series"):
         choice = choice.replace(of="windows")
     if column and settled(data, name, choice).column != column:
@@ -154,18 +157,17 @@ def learn_labels(data: Dataset, settings: str) -> Tables:
         levels = np.repeat(stretches[rows].mean(axis=1, keepdims=True), choice.kernels // 10, axis=1)
         return features if choice.shape_only else np.hstack([features, levels.astype(np.float32)])
 
-    features, guessed = features_of(known), []
+    features = features_of(known)
     tested, predicted = np.full((2, len(table)), None)
     with warnings.catch_warnings(action="ignore"):
         for train, test in splits:
             tested[known[test]] = classifier(features[train], labels[known[train]]).predict(features[test])
-            guessed += list(labels[known[test]] == pd.Series(labels[known[train]]).mode()[0])
         model = classifier(features, labels[known]) if len(unknown) else None
         for start in range(0, len(unknown), MOST_LEARNED):
             rows = unknown[start : start + MOST_LEARNED]
             predicted[rows] = model.predict(features_of(rows))  # type: ignore[union-attr]
     table = table.assign(tested=tested, predicted=predicted)
-    return {"table": table, "of": choice.of, "column": choice.column, "guessing": float(np.mean(guessed))}
+    return {"table": table, "of": choice.of, "column": choice.column}
 
 
 def folds(labels: Any, by_time: bool) -> Iterator[tuple[Ints, Ints]]:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints
+from ..arrays import Ints, Mask
 from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..features.stack import carried
@@ -160,7 +160,7 @@ def totals_of(data: Dataset, choice: Hierarchy) -> Dataset:
     return Dataset(frame, about, future=pd.concat(futures, ignore_index=True) if futures else pd.DataFrame())
 
 
-def _begun(sound: Floats) -> Any:
+def _begun(sound: Mask) -> Any:
     return np.logical_or.accumulate(sound, axis=1).ravel()
 
 

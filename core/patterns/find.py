@@ -5,7 +5,7 @@ from functools import cached_property
 
 from ..dataset import Data, Dataset
 from ..diagnostics.subject import Subject, subject_of
-from ..inputs import resolve
+from ..inputs import resolve, shown_name
 from ..recipe import Recipe
 from ..running.executor import InProcess
 from .anomalies import Anomalies, forecast_work, remainder_anomalies
@@ -61,5 +61,4 @@ class Found:
 def find_patterns(data: Data, series: str | None = None, recipe: Recipe | None = None) -> Found:
     """Changes, anomalies, repeats, symbols and topology. Of a panel: the `series` named, shown or first."""
     panel, recipe = resolve(data, recipe)
-    shown = recipe.shown_series if recipe.shown_series in panel.rows else panel.names[0]
-    return Found(panel, series or shown, recipe)
+    return Found(panel, series or shown_name(panel, recipe), recipe)

@@ -30,8 +30,10 @@ class Regimes:
         if len(changes) == 1:
             return f"There is one lasting change. {self.describe(changes[0])}"
         counts = {kind: sum(change.kind == kind for change in changes) for kind in KINDS}
-        kinds = listed(f"{count} of {kind}" for kind, count in counts.items() if count)
-        return f"There are {len(changes)} lasting changes: {kinds}. The last comes after {self._eve(changes[-1])}."
+        kinds = f": {listed(f'{count} of {kind}' for kind, count in counts.items() if count)}"
+        if len(changes) in counts.values():
+            kinds = f" of {changes[0].kind}"
+        return f"There are {len(changes)} lasting changes{kinds}. The last comes after {self._eve(changes[-1])}."
 
     @property
     def bend(self) -> str:

@@ -43,6 +43,7 @@ def test_series_with_no_label_get_one():
     result = classify(data, kernels=200)
     assert list(result.table["predicted"].dropna()) == kinds[14:]
     assert result.confusion.to_numpy().tolist() == [[7, 0], [0, 7]]
+    assert result.guessing == 0.5
 
 
 def test_labels_with_no_meaning_are_not_learned():

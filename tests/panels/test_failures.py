@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import core
+from core.export.handover import handover_work
 from core.forecasting.forecast import forecast_work
 from core.models.classical.baselines import Drift
 from core.panels.works import fallbacks
@@ -44,3 +45,8 @@ def test_a_series_that_hangs_gets_a_fallback_and_the_totals_still_add_up(add_up)
 
 def test_a_panel_with_no_failure_has_no_fallback_column():
     assert "fallback" not in core.forecast(panel({"A": sales(0), "B": sales(1)}), 2, "naive")
+
+
+def test_a_workbook_of_a_large_panel_costs_no_more_than_its_forecast():
+    data, recipe = panel({f"S{seed}": sales(seed, 8) for seed in range(301)}), core.Recipe()
+    assert handover_work(data, recipe).key == forecast_work(data, recipe).key

@@ -87,6 +87,14 @@ def test_every_tab_copes_with_awkward_data_and_stale_choices(name):
         assert not on_tab(app, title).error, title
 
 
+def test_keys_may_have_the_names_of_our_own_columns():
+    app = opened(csv({name: sales(seed) for seed, name in enumerate("ABCD")}, ["series"], cluster="xxyy"), add_up=True)
+    for title in TABS:
+        assert not on_tab(app, title).error, title
+    table = core.forecast(app.session_state["workspace"].data, recipe=app.session_state["workspace"].recipe)
+    assert {"Total", "Total (cluster: x)", "A"} <= set(table["series"])
+
+
 def test_a_lone_series_is_offered_the_retail_sample_and_its_windows_are_classified():
     app = open_page("many_series", "bikes", recipe=core.Recipe.parse(QUICK))
     assert "holds one series" in words(app)

@@ -144,5 +144,8 @@ def test_the_command_and_every_export_hold_the_same_totals(tmp_path, capsys):
     for table in (pd.read_csv(io.BytesIO(files[".csv"])), sheet, issued):
         np.testing.assert_allclose(table["forecast"], expected["forecast"])
         assert_adds_up(wide(table))
+    across = pd.read_excel(io.BytesIO(files[".xlsx"]), "By series", index_col=0, engine="calamine")
+    np.testing.assert_allclose(across.iloc[:, 1:].T, wide(expected)[across.index])
+    np.testing.assert_allclose(across["Total, 6 months"], across.iloc[:, 1:].sum(axis=1))
     assert b"Total (Region: North)" in files[".html"]
     assert '"add_up": True' in InProcess().run(export_work(".py", project)).decode()
