@@ -115,6 +115,14 @@ def test_a_new_level_is_followed(freq, length):
     assert point(values, 4, freq) == pytest.approx(140, abs=8)
 
 
+@pytest.mark.parametrize("age", [2, 3, 4, 5])
+def test_the_start_of_a_fresh_level_is_not_set_aside(age):
+    values = 100 + np.random.default_rng(0).normal(0, 1, 60) + 200 * (np.arange(60) >= 60 - age)
+    result = outlook(dated(values, "YS", "1950"), 2)
+    assert not any("wild" in note for note in result.notes)
+    assert result.table["forecast"].min() > 250
+
+
 @pytest.mark.parametrize(("freq", "length"), [("MS", 100), ("D", 250)])
 def test_on_random_walks_it_is_about_as_good_as_naive_and_its_bands_hold(freq, length):
     walks = 200 + np.random.default_rng(0).normal(size=(40, length + 10)).cumsum(axis=1)

@@ -56,6 +56,11 @@ def without_spikes(values: Floats, period: int, limit: float) -> tuple[Floats, M
     # The shoulders of a shock go with it.
     for _ in range(2):
         wild |= (scores > limit / 2) & (np.append(wild[1:], False) | np.append(False, wild[:-1]))
+    # At the very end the running median joins a new level, so only that level's first values look wild.
+    last = len(values) - 1 - int(np.argmax(wild[::-1]))
+    if wild.any() and last >= len(values) - max(period, 9):
+        before = values[np.flatnonzero(~wild[:last])[-3:]]
+        wild[last:] |= len(before) > 0 and np.ptp(values[last:]) < abs(values[last] - before.mean()) / 3
     ending = int(np.argmin(wild[::-1]))
     if ending > 1 or (ending and scores[-1] < 2 * limit):
         wild[-ending:] = False
