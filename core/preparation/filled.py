@@ -75,7 +75,9 @@ def outliers_of(data: Dataset, periods: Periods, limit: float, shocks: tuple[Sho
     """The outliers of the first series of arranged data, outside its shocks."""
     even = _Even.of(data.series(), data.timeline)
     values = _without(even, [shock for shock in shocks if shock.series in (None, data.names[0])])
-    found = find_outliers(values, seasons_of(values, even.timeline, periods), limit)
+    found = find_outliers(
+        values, seasons_of(values, even.timeline, periods), limit, even.timeline.cycles.get("year", 0)
+    )
     return Outliers(*(array[even.places] for array in vars(found).values()))
 
 

@@ -122,7 +122,7 @@ class _Work:
                 self.changes.append(("shocks", count, text))
 
     def treat_outliers(self, cap: bool, limit: float) -> None:
-        found = find_outliers(self.values, self.periods, limit)
+        found = find_outliers(self.values, self.periods, limit, self.timeline.cycles.get("year", 0))
         if count := int(found.mask.sum()):
             better = np.clip(self.values, found.low, found.high) if cap else found.expected
             better = np.maximum(better, 0) if np.nanmin(self.values) >= 0 else better

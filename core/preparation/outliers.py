@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats, Ints, Mask
 from .expectation import expect, interpolated, running_median
 
 FEWEST = 8
@@ -25,10 +25,11 @@ class Outliers:
     """The remainder in robust standard deviations; 0 where a value is missing or cannot be judged."""
 
 
-def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0) -> Outliers:
+def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0, year: float = 0) -> Outliers:
     """The values more than `limit` robust standard deviations from what trend and seasons lead one to expect.
 
-    Gaps are NaN. A lasting change of level is no outlier, nor is a noisy stretch or time of day. Where most values
+    Gaps are NaN. A lasting change of level is no outlier, nor is a noisy stretch or time of day. Given the steps in a
+    `year`, nor is a peak that comes back each year, even in a history too short to show a season. Where most values
     are zero, the zeros are kept and the other values are judged against each other.
     """
     if np.count_nonzero(values == 0) > np.count_nonzero(~np.isnan(values)) / 2:
@@ -58,7 +59,20 @@ def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0
         least = limit * np.nanmedian(np.abs(values - expected))
         low, high = np.minimum(low, expected - least), np.maximum(high, expected + least)
     mask, scores = (values < low) | (values > high), remainder / spread
+    if year >= 4:
+        yearly = _recurring(np.flatnonzero(mask), np.where(present, remainder / usual, np.nan), year, limit)
+        mask[yearly], low[yearly], high[yearly] = False, np.fmin(low, values)[yearly], np.fmax(high, values)[yearly]
     return Outliers(mask, expected, low, high, np.where(mask, scores, np.clip(scores, -limit, limit)))
+
+
+def _recurring(places: Ints, scores: Floats, year: float, limit: float) -> Ints:
+    """The `places` that most of the two years on either side echo, to within a step, with a third of their score."""
+    centres = places[:, None] + np.round(np.array([-2, -1, 1, 2]) * year).astype(int)
+    slack = np.arange(-1, 2) if year > 50 else np.zeros(1, int)
+    around = np.append(scores, np.nan)[(centres[..., None] + slack).clip(-1, len(scores))]
+    echoes = np.fmax.reduce(around * np.sign(scores[places])[:, None, None], axis=2)
+    strong = echoes > np.maximum(limit / 2, np.abs(scores[places]) / 3)[:, None]
+    return np.asarray(places[2 * strong.sum(axis=1) > np.isfinite(echoes).sum(axis=1)])
 
 
 def _nearby_spread(misses: Floats, periods: tuple[float, ...]) -> Floats:

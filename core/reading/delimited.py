@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ from .table import Grid, Row, tidied
 
 SEPARATORS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ","}
 _GAPS = (re.compile(r"\S+(?: \S+)*"), re.compile(r'"[^"]*"|\S+'))
+_RUN_TOGETHER = re.compile(r"(?=-\d+\.\d+(?![\d.]))(?:(?<=\.\d)|(?<=\.\d\d)|(?<=\d)(?=-99))")
+"""Where a negative number fills its fixed width and touches the one before, as in `1.2-999.9`."""
 _SAMPLE = 60
 
 
@@ -28,7 +31,8 @@ def split_text(text: str, separator: str | None) -> Grid:
     lines = _sample(text)
     separator = separator or _separator(lines)
     if separator == "spaces":
-        grid = Grid.of_rows(_aligned(text.expandtabs().splitlines(), lines))
+        apart = partial(_RUN_TOGETHER.sub, " ")
+        grid = Grid.of_rows(_aligned(apart(text.expandtabs()).splitlines(), list(map(apart, lines))))
     else:
         grid = _delimited(text, SEPARATORS[separator], lines)
     return Grid(grid.columns, {"separator": separator})

@@ -7,7 +7,7 @@ from functools import lru_cache
 from .dates import is_time
 from .numbers import is_missing, is_number
 
-_ISO = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?")
+_USUAL_TIME = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?|\d\d?/\d\d?")
 
 
 class Kind(IntEnum):
@@ -30,7 +30,7 @@ def kind_of(cell: str | None) -> Kind:
         return Kind.YEAR
     if re.fullmatch(r"-?\d*[.,]?\d+", cell):
         return Kind.NUMBER
-    if _ISO.fullmatch(cell):
+    if _USUAL_TIME.fullmatch(cell):
         return Kind.TIME
     if is_missing(cell):
         return Kind.MISSING

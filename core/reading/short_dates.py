@@ -11,6 +11,7 @@ from .time_parts import part_number
 
 _WRAPPED = r"^/Date\((-?\d+)(?:[-+]\d{4})?\)/$"
 """Milliseconds since 1970, as .NET services write them."""
+_DAY_AND_MONTH = r"\d\d?[-/]\d\d?|\d\d?[-. ]+[^\W\d]{3,9}\.?|[^\W\d]{3,9}[-. ]+\d\d?"
 _QUARTER = r"^(\d{4})([-/]|:0?)([1-4])$"
 
 
@@ -29,6 +30,17 @@ def completed(cells: Cells) -> Cells:
         return pc.replace_substring_regex(cells, _QUARTER, r"\1q\3") if pc.all(quarters).as_py() else cells
     bare = sum(part_number(cell, "month") > 0 or part_number(cell, "quarter") > 0 for cell in sample)
     return _under_years(cells) if bare > len(sample) / 2 else cells
+
+
+def with_years(cells: Cells, years: Cells) -> Cells:
+    """Days such as `5-Jan` or `1/5` with the year from another column. `Jan-19` beside 2019 stays as it is."""
+    if not pa.types.is_string(cells.type) or not all(
+        re.fullmatch(_DAY_AND_MONTH, cell) for cell in sample_of(cells, 20)
+    ):
+        return cells
+    if len(pc.unique(cells[:400])) <= 12 * len(pc.unique(years[:400])):
+        return cells
+    return pc.binary_join_element_wise(cells, _filled_down(years).cast(pa.string()), "/")
 
 
 def _filled_down(cells: Cells) -> Cells:

@@ -135,6 +135,8 @@ def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
     if len(times) < 2 and not yearly and (stemmed := _stemmed(names)):
         times = {name: time for name, (_, time) in stemmed.items()}
     clocks = all(re.match(r"\d\d?[:h]\d\d", label) for label in times.values())
+    if clocks and len(times) > 2 and re.fullmatch(r"0?0:00(:00)?", times[last := list(times)[-1]]):
+        times[last] = "24:00"
     # Beside many columns of times, a date further in says when the row was launched or last updated.
     aside = len(times) >= 6 and not _holds_times(table.columns[names[0]]) and not holds_numbers(table.columns[names[0]])
     if len(times) >= 2 and (clocks or aside or not dated):
@@ -148,7 +150,8 @@ def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
     numbered = {name: found[1] for name in names if (found := re.fullmatch(_NUMBERED, folded(name)))}
     if len(numbered) in _PARTS_BY_COUNT and heads_periods(["label", *numbered.values()]):
         part = _PARTS_BY_COUNT[len(numbered)]
-        if dated if part in ("Hour", "Period") else yearly and not dated:
+        daily = dated or any(part_named(name) == "day" for name in names)
+        if daily if part in ("Hour", "Period") else yearly and not dated:
             return part, numbered
     serials = {name: name for name in names if name.isdigit() and len(name) >= 5}
     return ("Time", serials) if not dated and heads_periods(["label", *serials]) else None

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ..wording import listed
 from .questions import quoted
-from .words import COORDINATE, FLAG, IDENTIFIER, KEY, SIDE_MEASURE, TARGETS, part_named, says, words_of
+from .words import COORDINATE, FLAG, FLOW, IDENTIFIER, KEY, SIDE_MEASURE, TARGETS, part_named, says, words_of
 
 _NAME_MERIT = (6, 4, 2.5, 1.5)
 _SUM_MERIT = 3
@@ -29,6 +29,9 @@ def is_measure(name: str, values: np.ndarray) -> bool:
     named_id = says(IDENTIFIER, name) and ("index" not in words_of(name).split() or is_row_number(name, values))
     a_key = bool(KEY.fullmatch(words_of(name)))
     a_part = part_named(name) is not None and words_of(name) not in ("min", "mm", "q", "sp")
+    *before, last = words_of(name).split() or [""]
+    if part_named(last) in ("hour", "month", "week") and len(before) == 1 and not says(FLOW, name):
+        a_part = a_part or bool(((values >= 0) & (values <= 53)).all() and (values == 1).any())
     return not (says(COORDINATE, name) and len(words_of(name).split()) < 3) and not (
         whole and (named_id or a_key or a_part or is_row_number(name, values))
     )

@@ -17,7 +17,7 @@ from .numbers import holds_numbers, parse_numbers
 from .numeric_times import from_parts, numeric_times
 from .questions import NoTime, Question, quoted
 from .settings import Reading
-from .short_dates import completed
+from .short_dates import completed, with_years
 from .slips import mended
 from .table import Cells, Table, encoded, sample_of
 from .time_parts import calendar_run, find_parts, refined
@@ -82,8 +82,10 @@ def _whole_times(table: Table, names: list[str], reading: Reading, trusted: bool
     """Each column that gives at least a year."""
     written, varying = False, 0
     numeric = []
+    years = next((table.columns[name] for name in names if part_named(name) == "year"), None)
     for name in names:
-        cells = completed(table.columns[name])
+        cells = table.columns[name]
+        cells = completed(with_years(cells, years) if years is not None and says(TIME, name) else cells)
         if written and not says(TIME, name) and all(cell.replace(".", "", 1).isdigit() for cell in sample_of(cells, 5)):
             continue
         sample = sample_of(cells, 40)
@@ -104,7 +106,9 @@ def _whole_times(table: Table, names: list[str], reading: Reading, trusted: bool
         if (named or (plausible and not written)) and holds_numbers(cells):
             values = parse_numbers(cells, None, "point").values
             if part_named(name) == "year" and not written and 1 < np.nanmax(values, initial=0) < 100:
-                yield name, Times(from_parts(full_years(values)), "year")
+                full = full_years(values)
+                note = f"The years in {quoted(name)} are read as {np.nanmin(full):.0f} to {np.nanmax(full):.0f}."
+                yield name, Times(from_parts(full), "year", note=note)
             elif part_named(name) == "year" and np.nanmin(values, initial=1) <= 0 and np.mean(values > 1_000) > 0.5:
                 yield name, Times(from_parts(values), "year")
             elif found := numeric_times(values, named or bool(calendar_run(table, name))):

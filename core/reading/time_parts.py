@@ -69,7 +69,9 @@ def calendar_run(table: Table, year: str) -> dict[str, Part]:
         return {}
     years, months, days = (_numbers(cells, "day") for cells in top)
     gaps = np.abs(np.diff(from_parts(years, months, days)) / np.timedelta64(1, "D"))
-    if len(gaps) < 20 or max(np.mean(gaps == step) for step in (1, 7)) < 0.75:
+    # With many rows a day, the first rows hold few days, so every one must follow on.
+    hourly = np.isin(gaps, (0, 1)).all() and 2 <= gaps.sum() <= len(gaps) / 3
+    if len(gaps) < 20 or not (hourly or max(np.mean(gaps == step) for step in (1, 7)) >= 0.75):
         return {}
     return {part: Part(name, _numbers(table.columns[name], part)) for part, name in zip(_RUN, names[1:], strict=True)}
 

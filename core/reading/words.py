@@ -101,7 +101,7 @@ TARGETS = (
         r"value|total|count|cnt|amount|betrag|montant|importe|sold|load|\w*last|consum\w*|consommation|\w*verbrauch|"
         r"passengers|visitors|visits|sessions|cases|incidence|inzidenz"
     ),
-    _pattern(r"quantity|qty|units|orders|menge|average|mean|avg|tavg|temp|temperature"),
+    _pattern(r"quantity|qty|units|orders|menge|average|mean|avg|tavg|temp|temperature|[km]wh?"),
 )
 PLANNED = _pattern(r"plan\w*|budget\w*|forecast\w*|promo\w*|discount|markdown\w*|spend|schedul\w*|^(list )?price$")
 SIDE_MEASURE = _pattern(r"adj|adjusted|forecast\w*|prevision|prognose|budget|plan|change|lag|previous|tax|unit|cost")

@@ -234,3 +234,12 @@ def test_a_total_that_was_scaled_up_is_never_scored():
     days = dated(np.full(731, 2.0), "D", "2023-01-01", "sales")
     days["2024-11-03":"2024-11-05"] = np.nan
     assert_allclose(run(arranged(days, step="month"), 3)["forecasts"]["actual"][:3], [62, np.nan, 62])
+
+
+def test_a_peak_that_comes_back_each_year_is_no_outlier_even_with_no_season_found():
+    values = np.random.default_rng(0).normal(100, 2, 100)
+    values[[20, 46, 98]] += [30, 40, 30]
+    assert list(np.flatnonzero(find_outliers(values, ()).mask)) == [20, 46, 98]
+    found = find_outliers(values, (), year=52.18)
+    assert list(np.flatnonzero(found.mask)) == [20]
+    assert found.high[46] >= values[46]

@@ -163,6 +163,29 @@ SHAPES = {
         + lines('<Row><Cell><Data>{t}</Data></Cell><Cell ss:Index="3"><Data>{v}</Data></Cell></Row>', *DAILY),
         DAILY,
     ),
+    "hourly parts with no header": (lines("{t:%Y %m %d %H} {v}", *HOURLY), HOURLY),
+    "the year beside days of months": ("Year,Date,Sales\n" + lines("{t.year},{t.day}-{t:%b},{v}", *DAILY), DAILY),
+    "the year beside numbered days": ("Year,Date,Sales\n" + lines("{t.year},{t.month}/{t.day},{v}", *DAILY), DAILY),
+    "the year beside months that repeat it": (
+        "Year,Month,Sales\n" + lines("{t.year},{t:%b-%y},{v}", *MONTHLY),
+        MONTHLY,
+    ),
+    "an hour with a longer name": ("Time,OPR_HR,Flow\n" + lines("{t},{t.hour},{v}", *HOURLY), HOURLY),
+    "hours across from date parts": (
+        rows(
+            ["year", "month", "day", *(f"h{h}" for h in range(1, 25))],
+            *([2021, 3, d + 1, *V[24 * d :][:24]] for d in range(3)),
+        ),
+        HOURLY,
+    ),
+    "clock times across that end at midnight": (
+        rows(["Day", *(f"{h % 24}:00" for h in range(1, 25))], *([DAYS[d], *V[24 * d :][:24]] for d in range(2))),
+        ("2021-03-01 01:00", "h", 48),
+    ),
+    "fillers that touch their neighbours": (
+        spaced(["YEAR", *MONTHS], *years(2, 12), [2021, *V[24:26], *[-999.9] * 10], [2022, *[-999.9] * 12], width=6),
+        ("2019-01-01", "MS", 26),
+    ),
     "years back to antiquity": ("Year,Sales\n-1000,1\n0,2\n500,3\n" + lines("{t.year},{v}", *YEARLY), YEARLY),
 }
 
