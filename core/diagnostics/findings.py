@@ -56,8 +56,11 @@ def findings(split: Decomposition, outlier_limit: float) -> tuple[Finding, ...]:
     if (known := int(np.sum(~subject.filled))) < FEWEST:
         return (Finding("nothing", "Too short to tell", f"{counted(known, 'value')} can't show a pattern.", 1),)
     sparse = list(_intermittency(split))
+    year = subject.timeline.cycles.get("year", 0)
     # In intermittent demand every sale would count as an outlier, and every busy spell as a shift.
-    scores = np.zeros(len(subject)) if sparse else np.abs(find_outliers(subject.actual, subject.periods).scores)
+    scores = np.zeros(len(subject))
+    if not sparse:
+        scores = np.abs(find_outliers(subject.actual, subject.periods, year=year).scores)
     calm = _calm(split, scores > outlier_limit)
     noticeable = 0.2 * np.std(split.parts.seasonal)
     shifts = [] if sparse else [shift for shift in find_shifts(calm) if abs(shift.size) > noticeable]

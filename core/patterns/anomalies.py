@@ -87,9 +87,7 @@ def usual_range(values: Floats, periods: tuple[float, ...], sensitivity: int = U
     The range widens through noisy stretches and at noisy places in a season, where large misses are usual.
     """
     limit = limit_for(len(values), sensitivity)
-    # Over a few years, a peak comes back after 52 weeks exactly, and 52.18 would put it in the neighbouring place.
-    whole = [period < 100 and abs(period - round(period)) * len(values) < period for period in periods]
-    found = find_outliers(values, tuple(np.where(whole, np.round(periods), periods)), limit)
+    found = find_outliers(values, periods, limit)
     sizes, widening = np.minimum(np.abs(found.scores), 3), np.ones(len(values))
     if (judged := sizes > 0).any():
         sizes = np.where(judged, sizes / sizes[judged].mean(), 1)

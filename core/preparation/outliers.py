@@ -40,6 +40,8 @@ def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0
     periods = tuple(period for period in periods if 2 * period <= len(values))
     # The trend follows any long, smooth cycle by itself.
     periods = tuple(period for period in periods if period <= 20 * periods[0] and not (period > 100 and period % 1))
+    # Over a few years, a peak comes back after 52 weeks exactly, and 52.18 would put it in the neighbouring place.
+    periods = tuple(round(each) if abs(each - round(each)) * len(values) < each else each for each in periods)
     parts = expect(values, periods, max(21, int(2 * min(periods, default=0))))
     centre = parts.trend + parts.season + _local_median(parts.remainder)
     remainder = np.where(present, parts.values - centre, 0)

@@ -243,3 +243,9 @@ def test_a_peak_that_comes_back_each_year_is_no_outlier_even_with_no_season_foun
     found = find_outliers(values, (), year=52.18)
     assert list(np.flatnonzero(found.mask)) == [20]
     assert found.high[46] >= values[46]
+
+
+def test_a_peak_every_52_weeks_belongs_to_the_yearly_season():
+    values = np.random.default_rng(0).normal(100, 2, 143)
+    values[[42, 46, 94, 98]] += [30, 60, 35, 50]
+    assert not find_outliers(values, (52.18,), year=52.18).mask.any()
