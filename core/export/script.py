@@ -105,5 +105,9 @@ def _literal(value: Any, indent: int = 0, wrap: bool = True) -> str:
     flat = opening + ", ".join(key + _literal(item, wrap=False) for key, item in items) + closing
     if not wrap or indent + len(flat) <= WIDTH - 30:
         return flat
-    lines = [f"{' ' * (indent + 4)}{key}{_literal(item, indent + 4)},\n" for key, item in items]
+    entries = [f"{key}{_literal(item, indent + 4)}," for key, item in items]
+    # A long run of plain values, such as an uploaded weather forecast, shares lines.
+    packed = len(entries) > 12 and not any(isinstance(item, dict | list) for _, item in items)
+    across = max(1, (WIDTH + 20 - indent) // (max(map(len, entries), default=0) + 1)) if packed else 1
+    lines = [f"{' ' * (indent + 4)}{' '.join(entries[at : at + across])}\n" for at in range(0, len(entries), across)]
     return f"{opening}\n{''.join(lines)}{' ' * indent}{closing}"

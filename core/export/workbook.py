@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..charts.theme import ACTUAL, FORECAST
 from ..errors import LagwiseError
+from ..evaluation.scores import METRICS
 from ..forecasting.headline import headline
 from ..models.prediction import bands
 from .handover import Handover
@@ -37,7 +38,10 @@ def workbook(handover: Handover) -> bytes:
             sheets.table("By series", result.by_series()).freeze_panes(1, 1)
         _chart(sheets, handover)
         sheets.table("Totals", result.totals(), shares=("change", "chance"))
-        sheets.table("Leaderboard", handover.leaderboard)
+        board = sheets.table("Leaderboard", handover.leaderboard, shares=("coverage_80", "coverage_95", "gain"))
+        for place, column in enumerate(handover.leaderboard):
+            if column in METRICS:
+                board.write_comment(0, place, METRICS[column][1], {"x_scale": 2})
         sheets.table("Assumptions", pd.DataFrame(handover.assumptions, columns=["topic", "assumption"]))
         if not result.known_ahead.empty:
             sheets.table("Known ahead", result.known_ahead)

@@ -24,11 +24,11 @@ def periods_for(timeline: Timeline) -> list[Period]:
 
 
 def period_for(timeline: Timeline, horizon: int, settings: Totals) -> Period:
-    """The user's period, or the shortest that cuts the horizon into at most six."""
+    """The user's period, or the shortest that cuts the horizon into at most seven."""
     periods = periods_for(timeline)
     if settings.by in periods:
         return settings.by
-    return next((period for period in periods if horizon * timeline.seconds <= 6 * SECONDS[period]), periods[-1])
+    return next((period for period in periods if horizon * timeline.seconds <= 7 * SECONDS[period]), periods[-1])
 
 
 def gathered(values: Floats, measure: Measure) -> Floats:

@@ -127,6 +127,15 @@ def test_the_script_is_short_and_runs_from_any_folder_in_a_process_of_its_own(fi
     assert done.stdout == core.to_csv(expected(file, full_recipe())), done.stderr
 
 
+def test_a_long_run_of_typed_values_shares_lines_in_a_script():
+    typed = {f"2024-05-{day:02}": day / 2 for day in range(1, 31)}
+    scenario = {"name": "Base", "assumptions": [{"column": "temp", "typed": typed}]}
+    recipe, names = core.Recipe.parse({"forecasting": {"scenarios": [scenario]}}), {}
+    code = script(recipe, [Source("a.csv", b"")]).decode()
+    exec(code.rpartition("\ndata = ")[0], names)
+    assert names["recipe"].forecasting == recipe.forecasting and len(code.splitlines()) < 40
+
+
 def test_a_samples_script_needs_no_file():
     recipe = core.Recipe.parse({"reading": {"target": "casual"}, "forecasting": {"model": "naive"}})
     printed = printed_by(script(recipe, [SAMPLES["bikes"].source]))
@@ -150,6 +159,7 @@ def test_the_workbook_has_real_dates_and_numbers_a_native_chart_and_every_sheet(
     pd.testing.assert_frame_equal(pd.DataFrame(rows, columns=heading), expected(file, recipe), check_dtype=False)
     assert len(book["Chart"]._charts[0].series) == 5
     assert {row[0] for row in book["Leaderboard"].values} == {"model", "naive", "armax(p=1)"}
+    assert book["Leaderboard"]["C1"].comment.text.startswith("Mean absolute error")
     assert ("Adjustment", "+5% from 2005-03 (Spring sale).") in book["Assumptions"].values
     totals = pd.read_excel(tmp_path / "out.xlsx", "Totals")
     assert totals["forecast"].sum() == pytest.approx(expected(file, recipe)["forecast"].sum())
