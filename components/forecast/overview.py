@@ -11,12 +11,13 @@ from core.arrays import Floats
 from core.charts.forecast import fan_chart
 from core.errors import LagwiseError
 from core.evaluation.backtest import FLOORED
-from core.forecasting.forecast import Forecast, forecast_work
+from core.forecasting.forecast import Forecast, chosen_model, forecast_work
 from core.forecasting.headline import headline, model_choice, step_name
 from core.forecasting.record import record_work, tested_from
 from core.forecasting.tables import printed_forecast
 
 from ..chart import show_chart
+from ..compare.weights import offer_downloads
 from ..controls import action
 from ..page import guarded
 from ..progress import wait
@@ -76,7 +77,10 @@ def _overlays(workspace: Workspace) -> dict[str, Floats]:
     points = {}
     for name in workspace.view.get("forecast_others", ()):
         with guarded():
-            work = forecast_work(workspace.panel, workspace.recipe.set("forecasting.model", name), workspace.shown_name)
+            recipe = workspace.recipe.set("forecasting.model", name)
+            if offer_downloads([chosen_model(recipe)], f"overlay:{name}"):
+                continue
+            work = forecast_work(workspace.panel, recipe, workspace.shown_name)
             if (other := wait(f"overlay:{name}", work, f"Forecasting with {name}")) is not None:
                 points[name] = other.one().own
     return points

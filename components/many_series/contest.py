@@ -14,6 +14,7 @@ from core.wording import number
 
 from ..amounts import amounts
 from ..chart import download_csv
+from ..compare.weights import offer_downloads
 from ..controls import action, bound, view_choice
 from ..forms import recipe_form
 from ..text import plain
@@ -48,6 +49,8 @@ def contest_tab(workspace: Workspace) -> None:
         "A global model learns from all the series at once, each on its own scale, and knows each one's name, keys, "
         "static columns, size and smoothness. It uses the features of the Features page."
     )
+    if offer_downloads([*local, *shared], "contest"):
+        return
     quick = len(data.rows) * recipe.validation.folds <= QUICK_FITS and len(data.frame) <= 10_000
     button = f"Test {len(local) + len(shared)} models on {len(data.rows):,} series"
     with st.container():

@@ -22,7 +22,8 @@ def predict(name, past, detail=False):
 def test_with_nothing_to_take_out_it_is_the_weighted_mean_of_its_members():
     past = history(seasonal(200, 24), 6, "h", (24,))
     own, other, blend = (predict(name, past, detail=True) for name in ("auto", "chronos2", "auto-max"))
-    np.testing.assert_allclose(blend.quantiles, 0.4 * own.quantiles + 0.6 * other.quantiles, rtol=1e-6)
+    widened = 1.05 * other.quantiles - 0.05 * other.point[:, None]
+    np.testing.assert_allclose(blend.quantiles, 0.4 * own.quantiles + 0.6 * widened, rtol=1e-6)
     np.testing.assert_allclose(blend.parts[CORRECTION][-6:], blend.point - own.point)
 
 

@@ -23,6 +23,8 @@ SHARE_IF_FREQUENT, SHARE_IF_SLOW = 0.6, 0.35
 """Chronos-2's share for steps of under 20 days, and for months and longer."""
 LENGTHS = (56, 80)
 """Its share grows from nothing to the whole over these lengths of history."""
+WIDENING_IF_FREQUENT = 1.05
+"""Chronos-2's bands run narrow. This makes the blend's 80% band hold 80%."""
 SLOW_SEASONS = ("Yearly season", "Monthly season")
 CORRECTION = "Chronos-2's correction"
 
@@ -126,8 +128,10 @@ def _blend(history: History, own: Outcome, answers: Sequence[tuple[_View, Outcom
             return answer
         grids.append(answer.quantiles + view.removed[:, None])
         notes += answer.notes
-    share = _share(history)
-    quantiles = own.quantiles + share * (np.mean(grids, axis=0) - own.quantiles)
+    share, other = _share(history), np.mean(grids, axis=0)
+    if _is_frequent(history):
+        other = other[:, [MEDIAN]] + WIDENING_IF_FREQUENT * (other - other[:, [MEDIAN]])
+    quantiles = own.quantiles + share * (other - own.quantiles)
     correction = quantiles[:, MEDIAN] - own.point
     return replace(
         own,
