@@ -144,10 +144,16 @@ def test_a_regressor_that_first_moves_at_the_very_end_is_measured():
 @pytest.mark.parametrize("length", [45, 200])
 def test_the_bands_of_a_running_total_do_not_fall(length):
     values = np.cumsum(np.random.default_rng(0).poisson(0.4, length) ** 3)
+    values[10] += 1  # Corrected the next day.
     result = fit(values, "day", 14)
     assert result.quantiles.min() == pytest.approx(values[-1])
     assert np.diff(result.quantiles, axis=0).min() >= 0
-    assert any("never fallen" in note for note in result.notes)
+    assert any("running total" in note for note in result.notes)
+
+
+def test_a_total_that_restarts_is_no_running_total():
+    values = np.random.default_rng(0).uniform(1, 3, (7, 30)).cumsum(axis=1).ravel()[:-5]
+    assert fit(values, "day", 14).point.min() < values[-1] / 2
 
 
 def test_a_holiday_not_seen_before_borrows_from_the_others():

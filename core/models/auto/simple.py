@@ -42,14 +42,18 @@ def forecast_simple(situation: Situation) -> Answer:
 
 
 def kept_rising(answer: Answer, situation: Situation) -> Answer:
-    """For a running total, which is told by never having fallen, a forecast and bands that do not fall either."""
+    """For a running total, which is told by never falling, a forecast and bands that do not fall either."""
     values = situation.values
-    if len(values) < 30 or situation.seconds > 40 * DAY or np.diff(values).min() < 0:
+    falls = np.maximum(-np.diff(values), 0)
+    # Daily and weekly counts get the odd small correction.
+    allowance = 0.04 * (situation.seconds < 20 * DAY)
+    rising = np.mean(falls > 0) <= allowance and falls.sum() <= allowance * (values[-1] - values[0])
+    if len(values) < 30 or situation.seconds > 40 * DAY or not rising:
         return answer
     quantiles = np.maximum.accumulate(np.maximum(answer.quantiles, values[-1]))
     lift = np.append(np.zeros(len(answer.fitted)), (quantiles - answer.quantiles)[:, MEDIAN])
     parts = answer.parts and answer.parts | {LEVEL: answer.parts[LEVEL] + lift}
-    note = "The history has never fallen, as with a running total, so the forecast and its bands do not fall either."
+    note = "The history keeps rising, as a running total does, so the forecast and its bands do not fall."
     notes = (*answer.notes, note) if (quantiles > answer.quantiles)[:, PROBABILITIES >= 0.025].any() else answer.notes
     return replace(answer, quantiles=quantiles, parts=parts, notes=notes)
 

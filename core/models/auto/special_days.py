@@ -34,7 +34,7 @@ _FAMILIAR = {
     *("the last Monday of May", "the last Monday of August", "the first Monday of September"),
     *("the second Monday of October", "the fourth Thursday of November"),
     "the day after the fourth Thursday of November",
-    *_AROUND_EASTER.values(),
+    *(name for offset, name in _AROUND_EASTER.items() if offset > -7),
 }
 """Days that are kept in a large country, and so need less evidence."""
 
