@@ -59,7 +59,7 @@ def find_aggregates(data: Dataset) -> Aggregates:
     keys = keys if len(keys.columns) else pd.DataFrame({"series": data.names}, data.names)
     values = pd.DataFrame(recent(data, ROWS), keys.index)
     flagged = {name: found for name in keys if (found := _totals_among(keys, name, values))}
-    kept, reasons = keys, {}
+    kept, reasons = keys, dict[str, str]()
     for name, found in flagged.items():
         is_total = kept[name].isin(list(found))
         # Where a file has only the total, as for a product with no regional split, the total is the finest there is.

@@ -206,7 +206,7 @@ def _orthonormal(columns: list[Floats]) -> Floats:
 
 def _despiked(values: Floats, periods: list[float]) -> Floats:
     """Spikes of up to three steps, pulled in. A running median follows a jump, so that stays sharp."""
-    rough = detrended(reduce(without_season, [period for period in periods if period <= 60], values))
+    rough = detrended(reduce(_without_swelling_season, [period for period in periods if period <= 60], values))
     away = rough - running_median(rough, 7)
     limit = max(4.5 * np.abs(away).mean(), rough.std() / 2)
     return np.asarray(values - np.where(np.abs(away) > limit, away - np.sign(away) * limit / 2, 0))
