@@ -113,7 +113,7 @@ class Regression:
     def plain_cost(self, terms: Sequence[int]) -> float:
         """`cost` by the unrestricted likelihood, which can be compared between different fixed columns."""
         left = self._left - self.sizes(terms) @ self._stacked(terms)
-        fit = (len(self.problem) - self.problem.gaps) * math.log(max(left @ left, 1e-7 * self._freedom))
+        fit = (len(self.problem) - self.problem.gaps) * math.log(max(float(left @ left), 1e-7 * self._freedom))
         return float(fit + self._state + self.problem.penalties[list(terms)].sum())
 
     def additions(self, terms: list[int]) -> tuple[Floats, float]:
