@@ -1,5 +1,6 @@
 """A chart or a table on a page, with its guide and its download."""
 
+import time
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
-from core.charts.theme import figure_data
+from core.charts.theme import figure, figure_data, line
 from core.export.csv import to_csv
 
 from .text import plain
@@ -33,6 +34,19 @@ def show_chart(
         st.code(call, language="python", wrap_lines=True)
         download_csv("Chart data", data or (lambda: figure_data(chart)), key, type="tertiary")
     return event
+
+
+def load_ahead() -> None:
+    """Have the browser load its 7 MB of chart, table and code scripts now, while the user picks a file."""
+    if st.session_state.get("loaded_ahead"):
+        return
+    time.sleep(0.3)  # The page's own controls are drawn first. A click in the meantime skips the rest.
+    st.html("<style>div:has(> .st-key-load_ahead) { position: absolute; visibility: hidden }</style>")
+    with st.container(key="load_ahead", width=200):
+        st.plotly_chart(figure([line([0, 1], [0, 1], "")], height=100))
+        st.dataframe({"": [0]})
+        st.code("0")
+    st.session_state.loaded_ahead = True
 
 
 def download_csv(label: str, table: Callable[[], pd.DataFrame], name: str, **options: Any) -> None:

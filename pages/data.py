@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from components.chart import load_ahead
 from components.data.opening import ways_in
 from components.data.overview import overview
 from components.data.question import ask
@@ -17,3 +18,4 @@ if workspace.sources:
 else:
     st.subheader("Or try a sample", anchor=False)
     offer_samples()
+    load_ahead()
