@@ -59,6 +59,7 @@ def test_a_few_paths_are_mixed_into_many_with_the_same_correlation():
         ("gam", "trend and season"),
         ("arima", "autoregression"),
         ("auto", "walk"),
+        ("auto", "noise"),
     ],
 )
 def test_80_percent_bands_on_totals_cover_75_to_85_percent(model, process):
