@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import streamlit as st
-
 from core.glossary.terms import Term, named, terms_in
 
 from .text import plain
@@ -24,11 +22,6 @@ def widget_tooltip(label: str, settings: dict[str, Any]) -> str | None:
     options, title = settings.get("options", ()), settings.get("format_func")
     titles = [str(title(option)) for option in options] if title and len(options) <= MOST_OPTIONS else []
     return tooltip(label, settings.get("help"), titles)
-
-
-def headings(names: Iterable[str]) -> dict[str, Any]:
-    """A table's `column_config`, with a tooltip on each heading that holds a term."""
-    return {name: st.column_config.Column(help=tip) for name in names if (tip := tooltip(name))}
 
 
 def defined(term: Term) -> str:

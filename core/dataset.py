@@ -122,9 +122,14 @@ class Dataset:
         return {name: slice(start, stop) for name, start, stop in spans if stop > start}
 
     @cached_property
+    def longest(self) -> slice:
+        """The rows of the longest series."""
+        return max(self.rows.values(), key=lambda rows: rows.stop - rows.start)
+
+    @property
     def length(self) -> int:
         """The number of rows in the longest series."""
-        return max(rows.stop - rows.start for rows in self.rows.values())  # type: ignore[no-any-return]
+        return int(self.longest.stop - self.longest.start)
 
     @cached_property
     def typical(self) -> pd.DataFrame:

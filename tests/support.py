@@ -78,3 +78,12 @@ def is_gone(pid):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     except psutil.NoSuchProcess:
         return True
+
+
+def recipe_of(app):
+    return app.session_state["workspace"].recipe
+
+
+def csv(series, **columns):
+    """A Series, and other columns beside it, as the bytes of a CSV file."""
+    return series.rename_axis("date").to_frame().assign(**columns).to_csv().encode()

@@ -8,6 +8,7 @@ from core.charts.features import against_target, over_time, ranked_bars, reach_c
 from core.features.build import build_features
 from core.features.overview import Overview
 from core.inputs import horizon_of
+from core.timeline.clock import DAY
 from core.wording import counted
 
 from ..chart import download_csv, show_chart
@@ -27,7 +28,7 @@ def _call() -> str:
 def table_view(view: Overview) -> None:
     workspace = current()
     data, recipe = workspace.shown, with_periods()
-    pattern = "YYYY-MM-DD" if data.timeline.seconds >= 86_400 else "YYYY-MM-DD HH:mm:ss"
+    pattern = "YYYY-MM-DD" if data.timeline.seconds >= DAY else "YYYY-MM-DD HH:mm:ss"
     rows = view.latest.iloc[::-1]
     config = {
         "time": st.column_config.DatetimeColumn(data.about.time_name, format=pattern, pinned=True),

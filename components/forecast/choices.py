@@ -30,8 +30,7 @@ def choices(workspace: Workspace) -> None:
     with model:
         model_picker(chosen_model(recipe), pick, key="forecast_model", notices=notices)
     with steps:
-        label = f"Horizon, in {timeline.unit}s" if timeline.count == 1 else "Horizon, in steps"
-        choice(st.number_input, label, "horizon", horizon, min_value=1, max_value=LONGEST_HORIZON, key="forecast_steps")
+        horizon_input(workspace, "forecast_steps")
     with end:
         last = timeline.clock(future_times(data, horizon))[-1].date()
         limits = {"min_value": min(last, datetime.date(1700, 1, 1)), "max_value": datetime.date.max}
@@ -44,6 +43,12 @@ def choices(workspace: Workspace) -> None:
         bound(st.multiselect, "Bands", shown, partial(_set_levels, workspace), key="forecast_levels", **typed)
     with more, st.popover("More", width="stretch"):
         _more(workspace)
+
+
+def horizon_input(workspace: Workspace, key: str) -> None:
+    timeline, horizon = workspace.panel.timeline, horizon_of(workspace.panel, workspace.recipe)
+    label = f"Horizon, in {timeline.unit}s" if timeline.count == 1 else "Horizon, in steps"
+    choice(st.number_input, label, "horizon", horizon, min_value=1, max_value=LONGEST_HORIZON, key=key)
 
 
 def _adopt_recommendation(workspace: Workspace) -> None:

@@ -16,10 +16,10 @@ from ..amounts import amounts
 from ..chart import download_csv
 from ..compare.weights import offer_downloads
 from ..controls import action, bound, view_choice
+from ..forecast.choices import horizon_input
 from ..forms import recipe_form
 from ..text import plain
 from ..workspace import Workspace
-from .forecast import horizon_input
 from .overview import openable, opened
 from .running import on_request
 

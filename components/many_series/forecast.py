@@ -6,18 +6,18 @@ import pandas as pd
 import streamlit as st
 
 from core.charts.forecast import fan_chart
-from core.forecasting.forecast import LONGEST_HORIZON, Forecast, chosen_model, forecast_work
+from core.forecasting.forecast import Forecast, chosen_model, forecast_work
 from core.forecasting.headline import headline, model_choice
-from core.inputs import horizon_of
 from core.models.deep.weights import lacking
 from core.panels.coherent import Coherent
-from core.panels.works import fallbacks
+from core.panels.fallbacks import fallbacks
 from core.wording import counted
 
 from ..amounts import amounts
 from ..chart import show_chart
 from ..compare.picker import model_picker
-from ..controls import choice, view_choice
+from ..controls import view_choice
+from ..forecast.choices import horizon_input
 from ..forecast.downloads import downloads
 from ..text import plain
 from ..workspace import Workspace
@@ -31,12 +31,6 @@ GUIDE = (
 )
 MOST_NOTES = 5
 MOST_STEPS = 60
-
-
-def horizon_input(workspace: Workspace, key: str) -> None:
-    timeline, horizon = workspace.panel.timeline, horizon_of(workspace.panel, workspace.recipe)
-    label = f"Horizon, in {timeline.unit}s" if timeline.count == 1 else "Horizon, in steps"
-    choice(st.number_input, label, "horizon", horizon, min_value=1, max_value=LONGEST_HORIZON, key=key)
 
 
 def forecast_tab(workspace: Workspace) -> None:

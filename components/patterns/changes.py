@@ -8,6 +8,7 @@ from core.charts.patterns import chances_chart, changes_chart
 from core.features.kinds.patterns import Regime
 from core.patterns.changes import FEWEST
 from core.patterns.regimes import Regimes
+from core.timeline.clock import DAY
 
 from ..controls import action
 from ..date_range import ranged_chart
@@ -51,7 +52,7 @@ def changes_tab() -> None:
 def _next_steps(regimes: Regimes) -> None:
     workspace, subject, last = current(), regimes.subject, regimes.found.changes[-1]
     # Training starts on a date, and the first whole day holds nothing of the old regime.
-    start = subject.times[last.at].ceil("D") if subject.timeline.seconds < 86_400 else subject.times[last.at]
+    start = subject.times[last.at].ceil("D") if subject.timeline.seconds < DAY else subject.times[last.at]
     left = int((subject.times >= start).sum())
     about = f"Models will see the last {subject.timeline.span(left)} only."
     about += " This applies to every series." * (len(workspace.panel.rows) > 1)

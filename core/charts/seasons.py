@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from ..diagnostics.periods import calendar_cycle
 from ..diagnostics.places import MONTHS, WEEKDAYS, Places, by_calendar, by_cycle, by_place, year_over_year
 from ..diagnostics.subject import Subject
+from ..timeline.clock import DAY
 from .theme import ACCENT, ACTUAL, FORECAST, chart_text, faded, figure, line, on_axis
 
 MOST_CYCLES = 30
@@ -64,12 +65,12 @@ def boxes_chart(subject: Subject, unit: str) -> go.Figure:
 def calendar_chart(subject: Subject) -> go.Figure:
     """A row for each year and a cell for each day, month or quarter, coloured by its mean."""
     times, values, seconds = subject.times, pd.Series(subject.actual), subject.timeline.seconds
-    if seconds <= 86_400:
+    if seconds <= DAY:
         days = values.groupby(times.normalize()).mean().iloc[-3 * 365 :]
         mondays = days.index - pd.to_timedelta(days.index.dayofweek, "D")
         table = days.groupby([days.index.dayofweek, mondays]).mean().unstack()
         return _heatmap(table, on_axis(table.columns), [WEEKDAYS[day] for day in table.index], "Week of", subject.name)
-    quarterly = seconds > 45 * 86_400
+    quarterly = seconds > 45 * DAY
     table = (
         values.groupby([times.year, times.quarter if quarterly else times.month]).mean().unstack().iloc[-MOST_YEARS:]
     )

@@ -9,6 +9,8 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
+from ..arrays import runs
+
 POINTS = 2_000
 """About this many points a trace, as SVG, draw at once."""
 
@@ -84,7 +86,7 @@ def thinned(y: ArrayLike) -> np.ndarray:
     missing = np.isnan(values)
     peaks = MinMaxDownsampler().downsample(values, n_out=POINTS).astype(int)
     # A gap narrower than a pixel would break the line for nothing, and hide the peaks beside it.
-    edges = np.flatnonzero(np.diff(missing, prepend=False, append=False)).reshape(-1, 2)
+    edges = runs(missing)
     gaps = edges[edges[:, 1] - edges[:, 0] >= len(values) / POINTS, 0]
     return np.unique(np.concatenate([[0, len(values) - 1], peaks[~missing[peaks]], gaps]))
 

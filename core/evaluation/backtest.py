@@ -65,7 +65,8 @@ def _rescued(result: Tables, data: Dataset, plan: Plan) -> Tables:
         return {"pieces": pieces | lost}
     if "error" not in result or result == CANCELLED:
         return result
-    simple = InProcess().run(Work([Task(backtest, data, plan.replace(model="seasonal_naive"))], itemgetter(0)))
+    task = Task(backtest, data, plan.replace(model="seasonal_naive"))
+    simple: Tables = InProcess().run(Work([task], itemgetter(0)))
     if "error" in simple:
         return result
     return simple | {

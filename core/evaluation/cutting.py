@@ -200,8 +200,7 @@ def repeat_span(data: Dataset, length: int) -> str:
 def cutters(data: Dataset, plan: Plan) -> list[Cutter]:
     """A cutter for each series of an arranged dataset."""
     values = data.frame["value"].to_numpy()
-    longest = max(data.rows.values(), key=lambda rows: rows.stop - rows.start)
-    grid = pd.DatetimeIndex(data.frame["time"].array[longest])
+    grid = pd.DatetimeIndex(data.frame["time"].array[data.longest])
     times = grid.append(data.timeline.after(grid[-1], plan.gap + plan.horizon))
     return [
         Cutter(data, name, times[len(grid) - (rows.stop - rows.start) :], values[rows])

@@ -73,8 +73,7 @@ class Design:
 
 def design_of(data: Dataset, recipe: Recipe) -> Design:
     """The recipe's test of arranged data. A holdout's horizon is its whole span."""
-    longest = max(data.rows.values(), key=lambda rows: rows.stop - rows.start)
-    times, validation = pd.DatetimeIndex(data.frame["time"].iloc[longest]), recipe.validation
+    times, validation = pd.DatetimeIndex(data.frame["time"].iloc[data.longest]), recipe.validation
     horizon = (
         _held_out(times, data.timeline, validation) if validation.scheme == "holdout" else horizon_of(data, recipe)
     )

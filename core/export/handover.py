@@ -14,7 +14,8 @@ from ..forecasting.forecast import Forecast, chosen_model, forecast_work, needed
 from ..forecasting.headline import model_choice
 from ..inputs import horizon_of
 from ..recipe import Recipe
-from ..running.tasks import Tables, Work
+from ..running.tasks import Work
+from ..running.together import together
 from ..version import VERSION
 from ..wording import listed
 
@@ -100,14 +101,12 @@ def handover_work(data: Dataset, recipe: Recipe, name: str | None = None, files:
     except LagwiseError as error:
         works, obstacle = {}, str(error)
 
-    def combine(results: Sequence[Tables]) -> Handover:
-        queue = iter(results)
-        [result], runs, outcomes = ([work.combine([next(queue) for _ in work.tasks]) for work in g] for g in groups)
-        comparison = obstacle or Comparison(scope, tested, dict(zip(works, runs, strict=True)))
-        return Handover(result, comparison, tuple(files), dict(zip(scenarios, outcomes, strict=True)))
+    def combine(answers: dict[str, Any]) -> Handover:
+        comparison = obstacle or Comparison(scope, tested, answers["runs"])
+        return Handover(answers["forecast"], comparison, tuple(files), answers["scenarios"])
 
     alone = name is not None or len(data.rows) == 1
     varied = alone and len(recipe.forecasting.scenarios) > 1 and uses_columns(model) and data.columns("known")
     scenarios = scenario_works(data, recipe, name) if varied else {}
-    groups: list[list[Work[Any]]] = [[forecast], list(works.values()), list(scenarios.values())]
-    return Work([task for group in groups for work in group for task in work.tasks], combine)
+    parts: dict[str, Work[Any]] = {"forecast": forecast, "runs": together(works), "scenarios": together(scenarios)}
+    return together(parts).then(combine)

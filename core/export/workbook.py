@@ -11,6 +11,7 @@ from ..errors import LagwiseError
 from ..evaluation.scores import METRICS
 from ..forecasting.headline import headline
 from ..models.prediction import bands
+from ..timeline.clock import DAY
 from .handover import Handover
 
 MOST_ROWS = 1_048_575
@@ -124,7 +125,7 @@ def _chart(sheets: _Sheets, handover: Handover) -> None:
         dates, values = (["Chart", 1, column, len(table), column] for column in (0, place))
         chart.add_series({"name": ["Chart", 0, place], "categories": dates, "values": values, "line": stroke})
     # Excel's date axis has no unit below a day.
-    dated = one.timeline.seconds >= 86_400 and recent.index[0].year > FIRST_DATE.year
+    dated = one.timeline.seconds >= DAY and recent.index[0].year > FIRST_DATE.year
     chart.set_x_axis({"date_axis" if dated else "text_axis": True, "label_position": "low"})
     chart.set_y_axis({"major_gridlines": {"visible": True, "line": {"color": "#E3E6EA"}}, "line": {"none": True}})
     # The title points at a cell, since a title given as text is a formula if it looks like one.

@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..arrays import Floats, Ints
 from ..timeline import Timeline
-from ..timeline.clock import clock_seconds, instants
+from ..timeline.clock import DAY, clock_seconds, instants
 from .events import Events, covered_days, event_days, event_table
 
 Part = Literal[
@@ -71,12 +71,12 @@ class Clock:
     @cached_property
     def days(self) -> Ints:
         """Local days since 1970."""
-        return self.seconds // 86_400
+        return self.seconds // DAY
 
     @cached_property
     def minutes(self) -> Ints:
         """Minutes since local midnight."""
-        return (self.seconds - self.days * 86_400) // 60
+        return (self.seconds - self.days * DAY) // 60
 
     def by_date(self, read: Callable[[pd.DatetimeIndex], Any]) -> Floats:
         """A property of the date, computed once a day however many times the day holds."""
@@ -95,7 +95,7 @@ class Clock:
 
 
 def _decimal_date(clock: Clock) -> Floats:
-    days = clock.part("day_of_year") - 1 + clock.seconds % 86_400 / 86_400
+    days = clock.part("day_of_year") - 1 + clock.seconds % DAY / DAY
     return clock.part("year") + days / (365 + clock.part("leap_year"))
 
 
@@ -155,5 +155,5 @@ PARTS: dict[Part, Definition] = {
     "daylight_saving": Definition(_daylight_saving, 31),
     "leap_year": _dated(lambda dates: dates.is_leap_year, 366),
     "days_in_period": Definition(_days_in_period, np.inf),
-    "working_days_in_period": Definition(lambda c: c.working_days() * (c.timeline.seconds > 86_400), np.inf),
+    "working_days_in_period": Definition(lambda c: c.working_days() * (c.timeline.seconds > DAY), np.inf),
 }

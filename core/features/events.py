@@ -15,6 +15,7 @@ from ..arrays import Floats, Ints
 from ..errors import LagwiseError
 from ..spec import Spec
 from ..timeline import Timeline
+from ..timeline.clock import DAY
 from ..timeline.timeline import MONTHS
 from ..wording import counted, listed
 from .occasions import OCCASIONS, Occasion
@@ -70,7 +71,7 @@ def event_table(times: pd.DatetimeIndex, timeline: Timeline, events: Events) -> 
     table: dict[str, Floats] = {}
     if events.chosen and len(times):
         first, last = covered_days(times, timeline, events)
-        coarse = timeline.seconds > 86_400
+        coarse = timeline.seconds > DAY
         for name, days in event_days(times, events).items():
             own = _holds(days, first, last)
             if name.endswith(_IN_LIEU):
@@ -107,7 +108,7 @@ def covered_days(times: pd.DatetimeIndex, timeline: Timeline, events: Events) ->
         edges = months - closes * (size - 1) + np.array([[0], [size * timeline.count]])
         first, following = edges.astype("datetime64[M]").astype("datetime64[D]").astype(np.int64)
         return first, following - 1
-    more = max(0, round(timeline.seconds / 86_400) - 1)
+    more = max(0, round(timeline.seconds / DAY) - 1)
     label = events.week_label or ("last_day" if times[0].dayofweek in (4, 5) else "first_day")
     return (days - more, days) if timeline.unit == "week" and label == "last_day" else (days, days + more)
 

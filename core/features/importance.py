@@ -50,13 +50,7 @@ def importance_work(data: Dataset, recipe: Recipe, model: Model) -> Work[Importa
     """
     plain = recipe.replace(preparation=Preparation(fill="forward"), features=recipe.features.replace(choose=False))
     plan = Plan.of(plain, model, [Fold()], horizon_of(data, recipe))
-    return Work([Task(measure_importance, data, plan)], _gather)
-
-
-def _gather(results: Sequence[Tables]) -> Importance:
-    if "error" in results[0]:
-        raise LagwiseError(results[0]["error"])
-    return Importance(*(results[0][name] for name in ("by_feature", "by_family", "dependence", "notes")))
+    return Task(measure_importance, data, plan).alone().then(lambda result: Importance(**result))
 
 
 def measure_importance(data: Dataset, settings: str) -> Tables:

@@ -214,6 +214,11 @@ def calendar_periods(timeline: Timeline, length: int) -> tuple[float, ...]:
     return tuple(cycle for cycle in timeline.cycles.values() if length >= int(2 * cycle))
 
 
+def shortest_period(timeline: Timeline, length: int) -> float:
+    """The first of `calendar_periods`, or 1 if there is none."""
+    return next(iter(calendar_periods(timeline, length)), 1)
+
+
 def carried(values: Floats, edges: Ints) -> Floats:
     """Each gap filled with the last value before it in the same series."""
     missing = np.isnan(values)

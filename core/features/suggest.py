@@ -1,6 +1,7 @@
 """A good set of features for a step, a horizon and a length of history. It looks at no value, so it cannot leak."""
 
 from ..diagnostics.periods import calendar_cycle
+from ..timeline.clock import DAY
 from .clock import Part
 from .contract import Family, Feature, whole_steps
 from .kinds.calendar import Calendar, Fourier
@@ -21,7 +22,7 @@ def suggested(stack: Stack, horizon: int) -> tuple[Feature, ...]:
     rows = int(len(stack.values) * length / len(stack.clock.times))
     features = _calendar(stack)
     features.append(Holidays())
-    if stack.clock.events.chosen and stack.timeline.seconds <= 86_400:
+    if stack.clock.events.chosen and stack.timeline.seconds <= DAY:
         features.append(Holidays(each=False))
     features.append(Lags(lags=(1, 2, 3)[: 1 + (rows >= 24) + (rows >= 100)]))
     periods = [steps for period in stack.periods if (steps := whole_steps(stack, period)) and steps <= main]
@@ -70,7 +71,7 @@ def _calendar(stack: Stack) -> list[Feature]:
             parts.append(time_of_day)
         elif cycle == "week":
             parts.append("day_of_week")
-            if timeline.seconds < 86_400:
+            if timeline.seconds < DAY:
                 parts.append("working_day")
                 features.append(Interaction(part=time_of_day))
         elif cycle == "year" and timeline.unit in ("month", "quarter"):

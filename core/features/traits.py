@@ -14,7 +14,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..dataset import Dataset
 from ..diagnostics.decomposition import stl_parts
-from .stack import calendar_periods, carried
+from .stack import carried, shortest_period
 
 Trait = Literal[
     "trend_strength",
@@ -252,7 +252,7 @@ def series_traits(data: Dataset, period: float | None = None, names: Sequence[Tr
 
     `period` defaults to the shortest calendar cycle. A gap takes the value before it.
     """
-    period = period or next(iter(calendar_periods(data.timeline, data.length)), 1)
+    period = period or shortest_period(data.timeline, data.length)
     values = data.frame["value"].to_numpy(float)
     edges = np.array([0, *(rows.stop for rows in data.rows.values())])
     places, present = np.arange(len(values)), ~np.isnan(values)

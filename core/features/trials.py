@@ -1,8 +1,7 @@
 """Backtests of one model with the features changed: without each family, and at each window width."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
-import numpy as np
 import pandas as pd
 
 from ..dataset import Dataset
@@ -12,7 +11,8 @@ from ..evaluation.run import Run
 from ..evaluation.scores import score
 from ..models.contract import Model
 from ..recipe import Recipe
-from ..running.tasks import Tables, Work
+from ..running.tasks import Work
+from ..running.together import together
 from .contract import Family, Feature
 from .kinds.windows import Rolling
 from .overview import Overview
@@ -49,16 +49,13 @@ def at_each_width(chosen: FeatureSet, view: Overview, length: int) -> dict[str, 
 
 def trials_work(data: Dataset, recipe: Recipe, model: Model, trials: Mapping[str, FeatureSet]) -> Work[pd.DataFrame]:
     """Each trial's `mae` on the recipe's folds, its `change` from the first trial's, and the `folds` that it `won`."""
-    works = [validation_work(data, recipe.replace(features=trial), model) for trial in trials.values()]
-    edges = np.cumsum([0, *(len(work.tasks) for work in works)])
+    works = {name: validation_work(data, recipe.replace(features=trial), model) for name, trial in trials.items()}
 
-    def combine(results: Sequence[Tables]) -> pd.DataFrame:
-        runs: list[Run] = [work.combine(results[edges[place] : edges[place + 1]]) for place, work in enumerate(works)]
-        if runs[0].successes.empty:
-            raise LagwiseError(runs[0].failures["failure"].iloc[0])
-        errors = pd.DataFrame(
-            {name: score(run, "fold").set_index("fold")["mae"] for name, run in zip(trials, runs, strict=True)}
-        )
+    def combine(runs: dict[str, Run]) -> pd.DataFrame:
+        usual = next(iter(runs.values()))
+        if usual.successes.empty:
+            raise LagwiseError(usual.failures["failure"].iloc[0])
+        errors = pd.DataFrame({name: score(run, "fold").set_index("fold")["mae"] for name, run in runs.items()})
         errors = errors.dropna(axis="columns", how="all").dropna()
         if errors.empty:
             raise LagwiseError("No fold has a value to test on. Shorten the horizon or add history.")
@@ -69,4 +66,4 @@ def trials_work(data: Dataset, recipe: Recipe, model: Model, trials: Mapping[str
         )
         return table.rename_axis("trial").reset_index()
 
-    return Work([task for work in works for task in work.tasks], combine)
+    return together(works).then(combine)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..arrays import Floats, Mask
 from ..timeline import Timeline
+from ..timeline.clock import DAY
 from ..wording import number
 from .settings import Adjustment
 
@@ -25,7 +26,7 @@ def within(clock: pd.DatetimeIndex, start: str | None, end: str | None) -> Mask:
 
 def moments(times: pd.DatetimeIndex, timeline: Timeline) -> list[str]:
     """Steps, as a recipe names them."""
-    return list(timeline.clock(times).strftime("%Y-%m-%d" if timeline.seconds >= 86_400 else "%Y-%m-%d %H:%M:%S"))
+    return list(timeline.clock(times).strftime("%Y-%m-%d" if timeline.seconds >= DAY else "%Y-%m-%d %H:%M:%S"))
 
 
 def measured(adjustment: Adjustment, effects: pd.DataFrame, proportional: bool) -> Adjustment | None:

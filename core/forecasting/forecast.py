@@ -20,10 +20,11 @@ from ..models.contract import Model
 from ..models.deep.weights import weights_of
 from ..models.prediction import bands
 from ..models.registry import MODELS
-from ..panels.works import fallbacks, with_fallbacks
+from ..panels.fallbacks import fallbacks, with_fallbacks
 from ..recipe import Recipe
 from ..running.executor import Executor, InProcess
 from ..running.tasks import Work
+from ..timeline.clock import DAY
 from ..wording import listed
 from .adjusting import in_order, measured, within
 from .measures import MEASURES, measure_for
@@ -206,7 +207,7 @@ def steps_until(data: Dataset, end: datetime.date) -> int:
     if end < timeline.clock(first)[0].date():
         raise LagwiseError(f"The forecast starts at {timeline.label(first[0])}. Choose a later end date.")
     # At least enough, since no step is much shorter than its nominal length and closed times only make them fewer.
-    enough = int(1.1 * 86_400 * ((end - last.date()).days + 2) / timeline.seconds) + 1
+    enough = int(1.1 * DAY * ((end - last.date()).days + 2) / timeline.seconds) + 1
     if enough > 10 * LONGEST_HORIZON:
         raise LagwiseError(f"That is over {LONGEST_HORIZON:,} steps ahead, the limit. Choose an earlier end date.")
     return int(within(timeline.clock(timeline.after(last, enough)), None, end.isoformat()).sum())

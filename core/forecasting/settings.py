@@ -9,9 +9,9 @@ from pydantic import BeforeValidator, Field, field_validator, model_validator
 from ..errors import LagwiseError
 from ..models.registry import AnyModel
 from ..spec import Spec
+from ..timeline.periods import PeriodUnit
 from ..wording import listed
 
-Period = Literal["day", "week", "month", "quarter", "year"]
 Measure = Literal["sum", "mean", "last"]
 
 
@@ -87,7 +87,7 @@ class Scenario(Spec):
 class Totals(Spec):
     """How steps are gathered into calendar periods. What is left unset is chosen from the data."""
 
-    by: Period | None = None
+    by: PeriodUnit | None = None
     measure: Measure | None = None
     threshold: float | None = None
     """Give the chance of ending above this."""

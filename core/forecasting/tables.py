@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ..timeline import Timeline
+from ..timeline.clock import DAY
 from ..wording import number, percent
 from .forecast import Forecast
 from .headline import digits_for
@@ -35,7 +36,7 @@ def alike(values: Iterable[float], size: float, digits: int) -> list[str]:
 
 def step_labels(times: pd.DatetimeIndex, timeline: Timeline) -> list[str]:
     """Times as the timeline writes them, with the weekday where steps are shorter than a week."""
-    days = timeline.clock(times).strftime("%a ") if timeline.seconds < 7 * 86_400 else [""] * len(times)
+    days = timeline.clock(times).strftime("%a ") if timeline.seconds < 7 * DAY else [""] * len(times)
     return [day + timeline.label(time) for day, time in zip(days, times, strict=True)]
 
 

@@ -8,22 +8,23 @@ import pandas as pd
 from ..arrays import Floats, Ints
 from ..errors import LagwiseError
 from ..timeline import Timeline, periods_of
+from ..timeline.periods import PeriodUnit
 from ..timeline.timeline import SECONDS
 from ..wording import counted, listed
 from .forecast import Forecast
 from .measures import MEASURES, is_proportional, measure_for
 from .series import SeriesForecast
-from .settings import Measure, Period, Totals
+from .settings import Measure, Totals
 
-_PERIODS: tuple[Period, ...] = ("day", "week", "month", "quarter", "year")
+_PERIODS: tuple[PeriodUnit, ...] = ("day", "week", "month", "quarter", "year")
 
 
-def periods_for(timeline: Timeline) -> list[Period]:
+def periods_for(timeline: Timeline) -> list[PeriodUnit]:
     """The periods that are longer than a step. Data with a step of a year or more is given by year."""
     return [period for period in _PERIODS if SECONDS[period] > timeline.seconds] or ["year"]
 
 
-def period_for(timeline: Timeline, horizon: int, settings: Totals) -> Period:
+def period_for(timeline: Timeline, horizon: int, settings: Totals) -> PeriodUnit:
     """The user's period, or the shortest that cuts the horizon into at most seven."""
     periods = periods_for(timeline)
     if settings.by in periods:
@@ -83,7 +84,7 @@ class _Layout:
 
     @classmethod
     def of(
-        cls, past: pd.DatetimeIndex, future: pd.DatetimeIndex, timeline: Timeline, by: Period, fiscal: int
+        cls, past: pd.DatetimeIndex, future: pd.DatetimeIndex, timeline: Timeline, by: PeriodUnit, fiscal: int
     ) -> "_Layout":
         ahead = periods_of(future, timeline, by, fiscal)
         periods = ahead.drop_duplicates("start")

@@ -35,11 +35,6 @@ TERMS = _read()
 _BY_NAME = {name.lower(): term for term in TERMS for name in term.names}
 
 
-def define(name: str) -> str:
-    """The meaning of a term, by any of its names."""
-    return _BY_NAME[name.lower()].meaning
-
-
 def named(name: str) -> Term | None:
     """The technical term of exactly this name."""
     term = _BY_NAME.get(name.lower())

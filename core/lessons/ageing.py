@@ -67,7 +67,8 @@ class BandsAndAge(Lesson):
         ]
         recent, coverage = MovingAverage(window=WINDOW, align="trailing"), []
         for name, hits, colour in (("Fitted once", once, FORECAST), ("Refitted", again, PALETTE[2])):
-            coverage.append(line(days[WINDOW:], recent.apply(days, 100.0 * hits)[WINDOW:], name, colour, width=2.5))
+            held = recent.apply(days, np.where(hits, 100.0, 0.0))
+            coverage.append(line(days[WINDOW:], held[WINDOW:], name, colour, width=2.5))
         coverage.append(line([0, DAYS], [self.level] * 2, "Promise", dash="dot"))
         span = {"range": [0, DAYS]}
         below = Panel("Inside the band in the last 60 days, %", coverage, "", span, {"range": [0, 104]})

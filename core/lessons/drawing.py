@@ -33,7 +33,8 @@ def side_by_side(*columns: Sequence[Panel], widths: Sequence[float] | None = Non
     edges = np.append(0, np.cumsum(shares / shares.sum() * (1 + _GUTTER)))
     traces: list[Trace] = []
     axes: dict[str, Any] = {}
-    titles, listed, tall = [], set(), HEIGHT - _TOP
+    titles: list[dict[str, Any]] = []
+    listed, tall = set(), HEIGHT - _TOP
     for left, right, column in zip(edges.tolist(), edges[1:].tolist(), columns, strict=False):
         for row, panel in enumerate(column):
             number = str(len(titles) + 1) if titles else ""

@@ -71,7 +71,7 @@ class ShopStock(Lesson):
         rules, labels = ["Carried", "Next day", "Day after"], {"texttemplate": "%{y:.0f}", "textangle": 0}
         shares = [
             bars(rules, [self.carried, self.first, self.second], "Actual", ACTUAL, **labels),
-            bars(rules, fit.shares, "ARMA", **labels),
+            bars(rules, fit.shares, "ARMA", FORECAST, **labels),
         ]
         by_mean, by_model = zip(*map(fit.errors, SPANS), strict=True)
         errors = [

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from importlib.util import find_spec
 from typing import ClassVar
 
-from ..errors import LagwiseError, reason
+from ..errors import LagwiseError, needs_extra, reason
 from ..features.settings import FeatureSet
 from ..spec import Kind
 from ..wording import counted
@@ -38,7 +38,7 @@ class Abilities:
     regressors: bool = False
     features: bool = False
     positive_only: bool = False
-    extra: str | None = None
+    extra: str = ""
     modules: tuple[str, ...] = ()
     """The modules that `extra` installs and this model imports."""
 
@@ -69,8 +69,7 @@ class Model(Kind):
         """How to install this model, if it is not installed."""
         if all(find_spec(module) for module in cls.abilities.modules):
             return None
-        extra = cls.abilities.extra
-        return f'{cls.title} needs the {extra} extra. In the Lagwise folder, run: pip install ".[{extra}]"'
+        return needs_extra(cls.title, cls.abilities.extra)
 
     def check_installed(self) -> None:
         """Raise a `LagwiseError` if the model cannot run on this machine, whatever the data."""

@@ -9,7 +9,7 @@ from ..arrays import Floats
 from ..dataset import Data, Dataset
 from ..errors import LagwiseError
 from ..features.kinds.cluster import CLUSTER_TRAITS, Cluster
-from ..features.stack import calendar_periods
+from ..features.stack import shortest_period
 from ..features.traits import SHORTEST, series_traits, traits_of
 from ..inputs import resolve
 from ..recipe import Recipe
@@ -96,7 +96,7 @@ def _marks(traits: Floats) -> str:
 def cluster_feature(data: Dataset, count: int | None = None) -> Cluster:
     """A feature whose clusters are found in the first third of the history, and that is empty before that date."""
     seen = max(SHORTEST, data.length // 3)
-    width, period = min(seen, LONGEST_WINDOW), round(next(iter(calendar_periods(data.timeline, data.length)), 1))
+    width, period = min(seen, LONGEST_WINDOW), round(shortest_period(data.timeline, data.length))
     windows = pd.DataFrame(recent(data, width, max(0, data.length - seen))).ffill(axis=1).to_numpy()
     traits = traits_of(windows, period, CLUSTER_TRAITS)
     traits = traits[np.isfinite(traits).all(axis=1)]

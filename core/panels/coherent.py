@@ -21,12 +21,13 @@ from ..inputs import horizon_of
 from ..models.prediction import MEDIAN, SCORES
 from ..recipe import Recipe
 from ..running.tasks import Tables, Work
+from ..running.together import together
 from ..wording import percent
+from .fallbacks import with_fallbacks
 from .grid import edges_of, places, recent
 from .hierarchy import Structure, structure_of, totals_of, with_totals
 from .reconciling import means_of, mint, top_down
 from .settings import Hierarchy, Method
-from .works import together, with_fallbacks
 
 METHODS: dict[Method, str] = {"bottom_up": "Bottom-up", "top_down": "Top-down", "mint": "MinT"}
 UNRECONCILED = "Not reconciled"

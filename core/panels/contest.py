@@ -17,9 +17,9 @@ from ..models.registry import MODELS
 from ..recipe import Recipe
 from ..running.executor import Executor, InProcess
 from ..running.tasks import Work
+from ..running.together import together
 from ..wording import percent
 from .settings import Contest
-from .works import together
 
 USUAL_LOCAL = ("seasonal_naive", "auto", "linear")
 USUAL_SHARED = ("linear", "boosting")

@@ -134,7 +134,7 @@ def totals_of(data: Dataset, choice: Hierarchy) -> Dataset:
         cells, size = level.groups[series] * len(times) + slots, len(level.names) * len(times)
         whole, gross, guessed, seen = (
             np.bincount(cells, each, size)
-            for each in (values, np.abs(values), np.abs(values) * np.isnan(raw), raw == raw)
+            for each in (values, np.abs(values), np.abs(values) * np.isnan(raw), ~np.isnan(raw))
         )
         sound = (seen > 0) & (guessed <= MOST_CARRIED * gross)
         patched += int((sound & (guessed > 0)).sum())

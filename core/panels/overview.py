@@ -9,7 +9,7 @@ from ..arrays import Floats, Mask
 from ..dataset import Data, Dataset
 from ..evaluation.cutting import repeat_lag
 from ..evaluation.fairness import intermittent
-from ..features.stack import calendar_periods
+from ..features.stack import shortest_period
 from ..features.traits import Trait, series_traits
 from ..inputs import resolve
 from ..recipe import Recipe
@@ -97,7 +97,7 @@ def describe(data: Dataset, settings: str) -> Tables:
     latest, earlier = behind < span, (behind >= span) & (behind < 2 * span)
     # A percentage of something that can be negative means nothing, and one over part of a season misleads.
     before = np.where(count(values < 0) > 0, np.nan, mean(earlier, 0.8 * span))
-    period = Describing.parse(settings).period or next(iter(calendar_periods(data.timeline, data.length)), 1)
+    period = Describing.parse(settings).period or shortest_period(data.timeline, data.length)
     traits = series_traits(data, period, list(TRAITS))
     points, axes = _mapped(traits)
     table = {

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints, Mask
+from ..arrays import runs as runs_of
 from ..dataset import Dataset
 from ..diagnostics.profiles import phase_means, running_mean
 from ..diagnostics.subject import Subject, subject_of
@@ -16,7 +17,6 @@ from ..evaluation.backtest import backtest_work
 from ..evaluation.plan import Fold, Plan
 from ..evaluation.run import Run
 from ..models.prediction import MEDIAN, PROBABILITIES, SCORES
-from ..preparation.lifetime import runs as runs_of
 from ..preparation.outliers import FEWEST, find_outliers
 from ..recipe import Recipe
 from ..running.cache import cached

@@ -13,6 +13,7 @@ from ..diagnostics.profiles import block_means
 from ..diagnostics.subject import Subject
 from ..errors import LagwiseError
 from ..running.cache import cached
+from ..timeline.clock import DAY
 from ..wording import counted, listed, number, percent
 from .grouping import group_means, grouped
 from .settings import RepeatSearch
@@ -183,7 +184,7 @@ class Intervals:
     def describe(self, group: int) -> str:
         inside, times = self.groups == group, self.subject.times[self.starts]
         words = f"Group {group + 1}: {inside.sum():,} ({percent(inside.mean())})"
-        days = self.window * self.subject.timeline.seconds / 86_400
+        days = self.window * self.subject.timeline.seconds / DAY
         weekdays, months = (times.day_name() + "s", times.dayofweek), (times.month_name(), times.month)
         for (names, order), applies in ((weekdays, days <= 1), (months, days <= 31)):
             enough = inside.sum() >= (3 if names[inside].nunique() == 1 else 5)

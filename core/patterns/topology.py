@@ -8,6 +8,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..dataset import Dataset
+from ..diagnostics.giveaways import numeric_columns
 from ..errors import LagwiseError
 from ..running.tasks import Tables, Task, Work
 from ..timeline import Timeline
@@ -50,7 +51,7 @@ def persistence(distances: Floats) -> dict[str, float]:
 
 def candidates(panel: Dataset, shown: str, settings: TopologySearch) -> tuple[bool, list[str]]:
     """Whether columns are compared, as opposed to series, and those there are to choose from."""
-    columns = [name for name in panel.columns("past", "known") if panel.frame[name].dtype.kind in "fiub"]
+    columns = numeric_columns(panel)
     if len(panel.rows) >= FEWEST and not (settings.across_columns and len(columns) + 1 >= FEWEST):
         return False, panel.names
     rows = panel.frame.iloc[panel.rows[shown]]

@@ -5,12 +5,12 @@ import calendar
 import numpy as np
 import pandas as pd
 
+from ..arrays import runs
 from ..dataset import Dataset
 from ..running.cache import cached
 from ..timeline.clock import DAY
 from ..wording import counted, percent
 from .gathering import codes_of, times_of
-from .lifetime import runs
 
 COLUMNS = 150
 MOST_SERIES = 30

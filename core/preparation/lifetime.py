@@ -4,7 +4,7 @@ import re
 
 import numpy as np
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, runs
 from ..timeline import Timeline
 from ..timeline.clock import WEEK
 
@@ -21,11 +21,6 @@ def is_amount(*names: str) -> bool:
     """Whether names say that values are amounts, which add up over time, such as sales, and not levels."""
     words = [re.sub(r"[\W_]+", " ", re.sub("(?<=[a-z])(?=[A-Z])", " ", n)).lower() + "%" * ("%" in n) for n in names]
     return any(map(_AMOUNTS.search, words)) and not _LEVELS.search(words[0])
-
-
-def runs(mask: Mask) -> Ints:
-    """The start and stop of each run of True, a row each."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
 
 
 def after_the_end(values: Floats, timeline: Timeline) -> int:

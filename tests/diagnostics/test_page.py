@@ -9,7 +9,7 @@ import pytest
 from components.explore import state
 from components.explore.guides import GUIDES
 from core.recipe import Recipe
-from tests.support import dated, open_page, seasonal
+from tests.support import dated, open_page, recipe_of, seasonal
 
 TABS = ["Findings", "Decomposition", "Pictures", "Autocorrelation", "Other columns", "Stationarity"]
 RNG = np.random.default_rng(0)
@@ -26,10 +26,6 @@ AWKWARD = {
     "zeros and gaps": csv(dated(RNG.choice([0, 0, 0, 3, 8, np.nan], 90), "D")),
     "clock change": csv(dated(seasonal(400, 24) - 120, "h", "2024-03-25").tz_localize("UTC").tz_convert("Europe/Rome")),
 }
-
-
-def recipe(app):
-    return app.session_state["workspace"].recipe
 
 
 def traces(app):
@@ -53,7 +49,7 @@ def test_it_opens_with_findings_whose_buttons_change_the_recipe_or_show_the_evid
     app = open_page("explore", "airline")
     assert "It peaks in July" in text(app)
     app.button(key="step:swings").click().run()
-    assert recipe(app).preparation.log
+    assert recipe_of(app).preparation.log
     app.button(key="evidence:season:12.0").click().run()
     assert traces(app)[-1]["name"] == "1960"
 
@@ -61,14 +57,14 @@ def test_it_opens_with_findings_whose_buttons_change_the_recipe_or_show_the_evid
 def test_a_level_shift_offers_to_train_from_its_date():
     app = open_page("explore", content=csv(dated(RNG.normal(50, 1, 120) + 8 * (np.arange(120) >= 60))))
     app.button(key="step:shift").click().run()
-    assert recipe(app).preparation.start == datetime.date(2005, 1, 1)
+    assert recipe_of(app).preparation.start == datetime.date(2005, 1, 1)
     assert "No pattern found" in text(app)
 
 
 def test_the_user_can_overrule_the_periods():
     app = open_page("explore", "airline")
     app.multiselect(key="periods").set_value([]).run()
-    assert recipe(app).periods == ()
+    assert recipe_of(app).periods == ()
     assert "yearly season" not in text(app)
     app.button(key="periods_found").click().run()
     assert "yearly season" in text(app)
@@ -119,7 +115,7 @@ def test_the_suggested_orders_go_to_compare(monkeypatch):
     app = view(open_page("explore", "airline"), "Autocorrelation")
     app.button(key="send_orders").click().run()
     orders = {"p": 0, "d": 1, "q": 1, "seasonal_p": 0, "seasonal_d": 1, "seasonal_q": 1}
-    assert recipe(app).comparing.models[-1].changed() == orders
+    assert recipe_of(app).comparing.models[-1].changed() == orders
     assert went == ["compare"]
 
 
@@ -138,7 +134,7 @@ def test_the_bench_takes_its_suggestion_and_warns_of_a_difference_too_many():
     app.button_group(key="bench_add").set_value("difference").run()
     assert "over-differenced" in app.warning[0].value
     app.button(key="bench_remove:3").click().run()
-    assert len(recipe(app).exploration.bench) == 3
+    assert len(recipe_of(app).exploration.bench) == 3
 
 
 @pytest.mark.parametrize("name", [*AWKWARD, "retail"])

@@ -9,7 +9,7 @@ from core.recipe import Recipe
 from core.running.cache import RESULTS
 from core.running.executor import InProcess
 from core.running.tasks import execute
-from tests.support import dated, open_page, seasonal
+from tests.support import csv, dated, open_page, recipe_of, seasonal
 
 from .builders import Picky
 
@@ -49,19 +49,11 @@ def rows(app):
     return clean(app).table[0].value
 
 
-def recipe_of(app):
-    return app.session_state["workspace"].recipe
-
-
 def show(app, tab=None, choosing=False):
     """AppTest forgets which tab and expander are open, so each run says it again."""
     app.session_state["compare:tab"] = tab or TABS[0]
     app.session_state["compare:choosing"] = choosing
     return clean(app.run())
-
-
-def csv(series):
-    return series.rename_axis("date").to_csv().encode()
 
 
 def test_rows_appear_as_models_finish_and_cancel_keeps_them(held):

@@ -6,13 +6,9 @@ import pytest
 
 from core.features.registry import FEATURES
 from core.recipe import Recipe
-from tests.support import open_page, seasonal
+from tests.support import open_page, recipe_of, seasonal
 
 TABS = ["Table", "One feature", "What helps", "Backtests", "Edit the set", "Holidays and events", "Other columns"]
-
-
-def recipe_of(app):
-    return app.session_state["workspace"].recipe
 
 
 def visit(app, tab):

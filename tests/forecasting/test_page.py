@@ -9,13 +9,9 @@ from core.forecasting.headline import headline
 from core.forecasting.recommendation import without_stale
 from core.forecasting.rolling import issue
 from core.recipe import Recipe
-from tests.support import dated, open_page, seasonal
+from tests.support import csv, dated, open_page, seasonal
 
 TABS = ("Totals", "Table", "Why this number", "Scenarios", "Holidays", "Adjust", "Ageing", "Roll forward")
-
-
-def csv(series, **columns):
-    return series.rename_axis("date").to_frame().assign(**columns).to_csv().encode()
 
 
 def tab(app, name):

@@ -8,7 +8,7 @@ from core.models.registry import MODELS
 from core.recipe import Recipe
 from tests.support import dataset, dated, seasonal
 
-BASE = [kind.name for kind in MODELS if kind.abilities.extra is None]
+BASE = [kind.name for kind in MODELS if not kind.abilities.extra]
 JUDGED = Recipe().set("forecasting.adjustments", [{"how": "percent", "value": 7}, {"how": "cap", "value": 125}])
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from components.tooltips import tooltip
 from core.glossary.search import entries, entry, search
-from core.glossary.terms import TERMS, define
+from core.glossary.terms import TERMS, named
 from core.lessons.registry import LESSONS
 from core.models.registry import MODELS
 from core.recipe import Recipe
@@ -77,5 +77,5 @@ def test_the_glossary_is_searched_by_name_first_and_then_by_meaning():
 
 
 def test_a_tooltip_is_the_glossarys_own_text():
-    assert define("Horizon").split(".")[0] in tooltip("Horizon, in days")
+    assert named("Horizon").meaning.split(".")[0] in tooltip("Horizon, in days")
     assert tooltip("Your file") is None

@@ -7,7 +7,7 @@ import core
 from core.export.handover import handover_work
 from core.forecasting.forecast import forecast_work
 from core.models.classical.baselines import Drift
-from core.panels.works import fallbacks
+from core.panels.fallbacks import fallbacks
 from core.running.tasks import execute
 from tests.panels.support import adding_up, panel, sales, wide
 

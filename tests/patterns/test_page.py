@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support import dated, open_page, seasonal
+from tests.support import csv, dated, open_page, recipe_of, seasonal
 
 TABS = (
     *("Changes", "Chance of change", "Anomalies", "Motifs and discords"),
@@ -12,19 +12,11 @@ TABS = (
 )
 
 
-def csv(series):
-    return series.rename_axis("date").to_csv().encode()
-
-
 SHIFTED = csv(dated(seasonal(150) + 12 * (np.arange(150) >= 96) + 25 * (np.arange(150) == 40)))
 
 
 def words(app):
     return " ".join(text.value for text in app.markdown)
-
-
-def recipe(app):
-    return app.session_state["workspace"].recipe
 
 
 def visit(app, tab):
@@ -38,7 +30,7 @@ def test_it_opens_on_the_change_and_one_click_trains_from_it():
     app = open_page("patterns", content=SHIFTED)
     assert "After Dec 2007 the level rose" in words(app)
     app.button(key="train_from_change").click().run()
-    assert recipe(app).preparation.start == datetime.date(2008, 1, 1)
+    assert recipe_of(app).preparation.start == datetime.date(2008, 1, 1)
     assert "no lasting change" in words(app)
     app.button(key="whole_history").click().run()
     assert "After Dec 2007 the level rose" in words(app)
@@ -49,7 +41,7 @@ def test_one_click_adds_a_feature_to_the_suggested_ones():
     app.button(key="add:regime").click().run()
     assert app.button(key="add:regime").disabled
     visit(app, "Anomalies").button(key="add:anomaly").click().run()
-    assert {"lags", "regime", "anomaly"} <= {feature.name for feature in recipe(app).features.features}
+    assert {"lags", "regime", "anomaly"} <= {feature.name for feature in recipe_of(app).features.features}
 
 
 def test_controls_reach_the_recipe_and_the_result():

@@ -7,13 +7,9 @@ import pytest
 
 from core.preparation.gaps import describe_gaps, gap_map
 from tests.preparation.support import arranged, panel
-from tests.support import dated, open_page, seasonal
+from tests.support import csv, dated, open_page, seasonal
 
 TABS = ["Gaps", "Outliers", "Shocks and fixes", "Rows and step", "Transform", "Columns", "Calendar"]
-
-
-def csv(series):
-    return series.rename_axis("date").to_csv().encode()
 
 
 def on(app, tab):

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
+from ...timeline.clock import DAY
 from ..clock import PARTS, Clock, Part
 from ..contract import Column, Feature, Style, from_time
 from ..encodings import Encoding, basis, fourier
@@ -18,7 +19,7 @@ _DAYS_AND_HOURS: tuple[Part, ...] = ("day_of_week", "hour")
 
 def varies(clock: Clock, part: Part) -> bool:
     """Whether a part means something at this step, and changes within the history."""
-    return clock.timeline.seconds <= PARTS[part].lasts * 86_400 and bool(np.ptp(clock.part(part)[: clock.seen]) > 0)
+    return clock.timeline.seconds <= PARTS[part].lasts * DAY and bool(np.ptp(clock.part(part)[: clock.seen]) > 0)
 
 
 def encoded(clock: Clock, part: Part, encoding: Encoding | None, size: int, style: Style) -> Iterator[Column]:

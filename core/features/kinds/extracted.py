@@ -10,7 +10,7 @@ import pandas as pd
 from pydantic import Field
 
 from ...arrays import Floats
-from ...errors import LagwiseError
+from ...errors import LagwiseError, needs_extra
 from ..contract import Column, PastFeature, whole_steps
 from ..stack import Reach, Rows, Stack
 from ..traits import LONGEST, SHORTEST, TRAITS, Trait, describe, traits_of
@@ -91,8 +91,7 @@ class FromExtra(Extraction):
 
     @classmethod
     def missing_extra(cls) -> str | None:
-        remedy = 'In the Lagwise folder, run: pip install ".[patterns]"'
-        return None if find_spec(cls.module) else f"{cls.title} needs the patterns extra. {remedy}"
+        return None if find_spec(cls.module) else needs_extra(cls.title, "patterns")
 
     def measure(self, stretches: Floats, period: int) -> Floats:
         result = np.full((len(stretches), len(self.names())), np.nan)

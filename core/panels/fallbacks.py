@@ -1,8 +1,6 @@
-"""Several pieces of work as one, and a forecast for the series that a run has lost."""
+"""A forecast for the series that a run has lost."""
 
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 from ..dataset import Dataset
 from ..evaluation.backtest import FALLBACK, backtest_work
@@ -11,20 +9,6 @@ from ..evaluation.run import Run
 from ..models.classical.baselines import SeasonalNaive
 from ..preparation.settings import Preparation
 from ..running.executor import InProcess
-from ..running.tasks import Tables, Work
-
-K = TypeVar("K")
-T = TypeVar("T")
-
-
-def together(works: Mapping[K, Work[T]]) -> Work[dict[K, T]]:
-    """All the answers by their keys, under one progress bar and one Cancel."""
-
-    def combine(results: Sequence[Tables]) -> dict[K, T]:
-        queue = iter(results)
-        return {key: work.combine([next(queue) for _ in work.tasks]) for key, work in works.items()}
-
-    return Work([task for work in works.values() for task in work.tasks], combine)
 
 
 def with_fallbacks(run: Run, data: Dataset, plan: Plan) -> Run:

@@ -1,0 +1,19 @@
+"""Several pieces of work as one."""
+
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
+from .tasks import Tables, Work
+
+K = TypeVar("K")
+T = TypeVar("T")
+
+
+def together(works: Mapping[K, Work[T]]) -> Work[dict[K, T]]:
+    """All the answers by their keys, under one progress bar and one Cancel."""
+
+    def combine(results: Sequence[Tables]) -> dict[K, T]:
+        queue = iter(results)
+        return {key: work.combine([next(queue) for _ in work.tasks]) for key, work in works.items()}
+
+    return Work([task for work in works.values() for task in work.tasks], combine)
