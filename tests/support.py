@@ -85,5 +85,5 @@ def recipe_of(app):
 
 
 def csv(series, **columns):
-    """A Series, and other columns beside it, as the bytes of a CSV file."""
-    return series.rename_axis("date").to_frame().assign(**columns).to_csv().encode()
+    """A Series or a table of them, and any other columns, as the bytes of a CSV file."""
+    return pd.DataFrame(series).rename_axis("date").assign(**columns).to_csv().encode()
