@@ -177,7 +177,7 @@ def _few(windows: int) -> str:
         return ""
     return (
         f"The history gives about {counted(windows, 'window')} to train on, and a network usually needs thousands. "
-        "Exponential smoothing or a pretrained model will probably do better."
+        "Exponential smoothing or a pretrained model often does better."
     )
 
 
