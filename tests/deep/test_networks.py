@@ -93,6 +93,11 @@ def test_a_feature_that_is_switched_off_is_not_read(name):
     assert not np.allclose(fit(name, promoted(changed)).point, fit(name, promoted()).point)
 
 
+def test_with_no_feature_at_all_it_still_reads_the_series():
+    made = fit("tcn", promoted(), Request(FeatureSet(features=())))
+    assert "reading the last 24 months. " in made.description and np.isfinite(made.quantiles).all()
+
+
 def test_a_chosen_lag_lets_it_follow_a_leading_column():
     lead = noise(LENGTH + 2, 3)
     past = history(10 * lead[:LENGTH], 2, past={"lead": lead[2:]})

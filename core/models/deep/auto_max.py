@@ -9,8 +9,8 @@ from ...arrays import Floats
 from ...features.settings import Events
 from ...timeline.clock import DAY
 from ...wording import percent
-from ..auto import Auto
 from ..auto.effects import HOLIDAYS
+from ..auto.model import Auto
 from ..batched import Batched, refusal
 from ..contract import Outcome, Panel, Request
 from ..history import History

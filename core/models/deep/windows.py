@@ -123,12 +123,12 @@ class Windows:
         features = self._known[rows]
         levels = (features[..., self._levels] - centre[..., None]) / spread[..., None]
         features[..., self._levels] = levels.clip(-FARTHEST, FARTHEST)
-        known = np.concatenate([helpers, np.where(np.isnan(features), 0, features)], axis=2, dtype=np.float32)
+        known = np.concatenate([helpers, np.where(np.isnan(features), 0, features)], axis=2)
         return Batch(seen, known, self._past[before], target, centre, spread)
 
     def _laid_out(self, tables: Sequence[Floats], size: int) -> Floats:
         """Each series' table, beside its values."""
-        block = np.full((size, tables[0].shape[1]), np.nan, np.float32)
+        block = np.full((size, tables[0].shape[1]), np.nan)
         for table, start in zip(tables, self._starts, strict=True):
             block[start : start + len(table)] = table
         return block
