@@ -188,5 +188,7 @@ def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
     # Judged as prose, a table's digits and symbols can make sound UTF-8 lose to cp1252, so the prose sample is least.
     match = from_bytes(content, steps=1, chunk_size=1, threshold=9, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if match is None or len(re.findall("[\x00-\x08]", str(match)[:2_000])) > 5:
-        raise LagwiseError(f"The file is not a table, or its encoding is unusual. {_KINDS} Or name the encoding.")
+        raise LagwiseError(
+            f"The file is not a table, or its encoding is unusual. {_KINDS} Or name the encoding, such as utf-16-le."
+        )
     return str(match).removeprefix("\ufeff"), match.encoding.replace("_", "-")

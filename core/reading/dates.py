@@ -10,6 +10,8 @@ from .words import MONTHS, WEEKDAYS, folded
 ANY = "any"
 """The style of a date that can be read in only one way."""
 GRAINS = ("year", "half", "quarter", "month", "week", "day", "clock")
+PERIODS = 13
+"""The four-week periods in a year."""
 
 CLOCK = (
     r"^(?P<date>.*?)(?:^|[ t_,:]+|[ ,]+(?:at|um|a|-|@) )"
@@ -78,10 +80,20 @@ def is_time(cell: str) -> bool:
 def readings(text: str) -> dict[str, Date]:
     """The valid readings of lower-case text, by style."""
     text = re.sub(r"\[.*?\]|\(.*?\)|\*| \d\)$", "", text).strip()
-    found = _readings(text)
+    found = _readings(text) | _four_week_period(text)
     if not found and (ends := re.split(_RANGE, text))[1:]:
         found = _start_of(ends[0], ends[1])
     return {style: date for style, date in found.items() if _is_valid(date)}
+
+
+def _four_week_period(text: str) -> dict[str, Date]:
+    """`2021 P13`, with the period's number in place of a week's."""
+    if not re.search(r"(?<![a-z])(p|period) ?\d", text):
+        return {}
+    tokens = re.findall(r"[0-9]+|[^\W\d]+", text)
+    numbers = [token for token in tokens if token.isascii() and token.isdigit()]
+    date = _period("week", numbers, tokens).get(ANY) if set(tokens) <= {*numbers, "p", "period", "fy"} else None
+    return {"period": date} if date and date.day <= PERIODS and len(text) <= 60 else {}
 
 
 def _start_of(start: str, end: str) -> dict[str, Date]:

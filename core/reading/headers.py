@@ -31,7 +31,7 @@ def heads_periods(row: Row) -> bool:
     even = bool((steps == steps[0]).all()) and (len(steps) > 1 or abs(steps[0]) == 1)
     if set(kinds) & {Kind.NUMBER, Kind.YEAR} == {Kind.YEAR}:
         return even or len(steps) >= 4
-    counting = numbers[0] <= 1 and even and steps[0] == 1 and len(numbers) in (4, 12, 24, 25, 31, 48, 52, 53)
+    counting = numbers[0] <= 1 and even and steps[0] == 1 and len(numbers) in (4, 12, 13, 24, 25, 31, 48, 52, 53)
     serial = numbers.min() > 30_000 and len(steps) >= 3 and np.mean(np.abs(steps) <= 31) > 0.7
     return bool((counting and Kind.TEXT in kinds) or (serial and (even or len(steps) >= 5) and kinds[0] <= Kind.TEXT))
 

@@ -12,6 +12,7 @@ from ..source import Source
 from ..wording import listed
 from .attach import stitched
 from .containers import Sheets, sheets_in
+from .folded_years import unfolded
 from .kinds import Kind, kind_of
 from .layout import find_table
 from .questions import Question, quoted
@@ -28,7 +29,9 @@ def chosen(sheets: Sheets, reading: Reading) -> list[str]:
 
 
 def table_in(cells: Grid | Table, reading: Reading) -> Table:
-    return cells if isinstance(cells, Table) else find_table(cells, reading.header_row)
+    if isinstance(cells, Table):
+        return cells
+    return (unfolded(cells) if reading.header_row is None else None) or find_table(cells, reading.header_row)
 
 
 def records_of(source: Source, reading: Reading, mark: str | None = None) -> Records:

@@ -10,16 +10,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ..wording import counted, listed
-from .dates import is_time
+from .dates import PERIODS, is_time
 from .headers import heads_periods
 from .kinds import Kind, kind_of
 from .limits import check_shape
 from .numbers import holds_numbers
 from .table import Cells, Table, as_mask, distinct, sample_of, tidied
 from .time_parts import part_number
+from .weekdays import WEEKDAY, weekday_columns
 from .words import MONTHS, folded, part_named
 
-_NUMBERED = r"(?:h|he|hr|hour|d|day|w|wk|week|m|p|value)?[ _]?(\d\d?)"
+_NUMBERED = r"(?:h|he|hr|hour|d|day|w|wk|week|m|p|period|value)?[ _]?(\d\d?)"
 _PERIOD = r"(?:1[89]|20)\d\d(?:[-MQKW]{1,2}\d\d?)?"
 _FEWEST_STEPS = 24
 _PARTS_BY_COUNT = {4: "Quarter", 12: "Month", 24: "Hour", 25: "Hour", 31: "Day", 48: "Period", 52: "Week", 53: "Week"}
@@ -147,7 +148,12 @@ def _periods(table: Table) -> tuple[str, dict[str, str]] | None:
     quarters = {name: name for name in names if not name.isdigit() and part_number(name, "quarter") > 0}
     if len(quarters) == 4 and not dated:
         return "Quarter", quarters
+    if (dated or (yearly and "week" in map(part_named, names))) and (days := weekday_columns(table)):
+        return WEEKDAY, {name: name for name in days}
     numbered = {name: found[1] for name in names if (found := re.fullmatch(_NUMBERED, folded(name)))}
+    periods = len(numbered) == PERIODS and all(name[0] in "pP" or name.isdigit() for name in numbered)
+    if periods and yearly and not dated and heads_periods(["label", *numbered.values()]):
+        return "Period", numbered
     if len(numbered) in _PARTS_BY_COUNT and heads_periods(["label", *numbered.values()]):
         part = _PARTS_BY_COUNT[len(numbered)]
         daily = dated or any(part_named(name) == "day" for name in names)

@@ -11,7 +11,8 @@ import pyarrow as pa
 from ..errors import LagwiseError
 from ..timeline import Timeline
 from ..wording import listed
-from .dates import GRAINS, is_time
+from .dates import GRAINS, PERIODS, is_time
+from .half_days import with_afternoons
 from .keys import count_distinct
 from .numbers import holds_numbers, parse_numbers
 from .numeric_times import from_parts, numeric_times
@@ -20,10 +21,13 @@ from .settings import Reading
 from .short_dates import completed, with_years
 from .slips import mended
 from .table import Cells, Table, encoded, sample_of
-from .time_parts import calendar_run, find_parts, refined
+from .time_parts import Part, calendar_run, counting_part, find_parts, refined
 from .times import Times, full_years, parse_times, settled
-from .words import COORDINATE, FLOW, IDENTIFIER, SIDE_TIME, TIME, part_named, says
+from .weekdays import WEEKDAY, on_weekdays
+from .words import COORDINATE, FLOW, IDENTIFIER, SIDE_TIME, TIME, part_named, says, words_of
 
+_VAGUE = r"column \d+|[vx] ?\d+|p|pd|per|(time )?(slot|block)|half ?hour|isp|ptu"
+"""Names that leave open whether a column numbers times or series."""
 _ORDER_WORDS = {"day_first": "Day first", "month_first": "Month first", "year_first": "Year first"}
 
 
@@ -55,15 +59,63 @@ def find_time(table: Table, reading: Reading) -> Timing:
         raise _no_time(table, names, trusted)
     options = [option for option in options if option[0] in across] or options
     name, times, used = options[0] if len(options) == 1 else _main(options)
+    if counter := _counter(table, [other for other in names if other not in (name, *used)], times, reading):
+        times, more = refined(times, counter, True)
+        used += more
+        if not trusted:
+            raise _times_or_series([name, *used])
     if times.rivals and (times := settled(times)).rivals:
         raise _which_order(table, name, times)
+    if times.coarser is not None and part_named(name) == "period":
+        _check_thirteenths(table, name, times)
+    written = (cell for part in (name, *used) for cell in sample_of(table.columns[part][:400], 5))
+    if not any(re.search(r"(?i)\d ?[ap]\.?m", cell) for cell in written):
+        times = with_afternoons(times)
     times = mended(times)
+    if across == [WEEKDAY]:
+        times, used = on_weekdays(times, name, table.columns[WEEKDAY]), [*used, WEEKDAY]
     others = [other for other in whole if other != name and _tells_time(table, other)]
     repeats = [other for other in others if not _names_series(whole[other].clock, times.clock)]
     repeats += [other for other, cells in list(table.columns.items())[:12] if _is_year_fraction(cells, times)]
     repeats += [part.column for kind, part in parts.items() if kind in ("month", "quarter", "week", "day", "clock")]
     repeats += [other for other in table.columns if part_named(other) == "year" and times.grain != "year"]
     return Timing(times, [name, *used], [other for other in dict.fromkeys(repeats) if other not in (name, *used)])
+
+
+def _counter(table: Table, names: list[str], times: Times, reading: Reading) -> dict[str, Part]:
+    """The first column that counts through each day or year, of those chosen as the time or with no telling name."""
+    if not reading.time:
+        keys = set(map(words_of, reading.keys or ()))
+        names = [name for name in names if re.fullmatch(_VAGUE, words_of(name)) and words_of(name) not in keys]
+    repeated = len(pd.unique(top := times.clock[:10_000].view("i8"))) < len(top) or len(top) < len(times.clock)
+    return next((part for name in names[:4] if repeated and (part := counting_part(table, name, times))), {})
+
+
+def _times_or_series(columns: list[str]) -> Question:
+    return Question(
+        f"{quoted(columns[-1])} counts up within each {quoted(columns[0])}, so it could number hours or periods, or "
+        f"series such as stores. Choose {listed(map(quoted, columns))} as the time, or {quoted(columns[-1])} as a key.",
+        {"It numbers hours or periods": {"time": tuple(columns)}, "It numbers series": {"keys": (columns[-1],)}},
+    )
+
+
+def _check_thirteenths(table: Table, name: str, times: Times) -> None:
+    """`202113` is the year as a whole if it holds the sum or the mean of the months. Otherwise it may be a period."""
+    codes = parse_numbers(table.columns[name], None, "point").values
+    last = (codes > 100_000) & (codes % 100 == PERIODS)
+    if not last.any():
+        return
+    for other, cells in list(table.columns.items())[:12]:
+        if other != name and holds_numbers(cells):
+            values = pd.Series(parse_numbers(cells).values)
+            years, months = (values[rows].groupby(codes[rows] // 100).mean() for rows in (last, times.valid))
+            ratios = (years / months).dropna()
+            if len(ratios) and max(np.isclose(ratios, size, rtol=0.01).mean() for size in (1, 12)) > 0.6:
+                return
+    raise LagwiseError(
+        f"In {quoted(name)}, {codes[last][0]:.0f} could be the last of 13 four-week periods or the year as a whole. "
+        "Write periods as 2021 P13, or remove the rows for whole years."
+    )
 
 
 def _tells_time(table: Table, name: str) -> bool:

@@ -9,10 +9,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .dates import GRAINS, ROMAN
+from .dates import GRAINS, PERIODS, ROMAN
 from .numeric_times import from_parts, from_weeks
 from .table import Cells, Table, encoded, is_numeric, sample_of
-from .times import Times, seconds, split_clock
+from .times import Times, four_weekly, seconds, split_clock
 from .words import MONTHS, SIDE_TIME, TIME, folded, part_named, says, words_of
 
 _RANGES = {"quarter": (1, 4), "month": (1, 12), "week": (0, 53), "day": (1, 31), "day_of_year": (1, 366)}
@@ -28,6 +28,8 @@ _INITIALS = "djfmamjjasondj"
 """A season such as DJF is dated by its middle month."""
 _RUN = ("month", "day")
 _PERIODS_IN_YEAR = {4: "quarter", 12: "month", 52: "week", 53: "week"}
+_COUNTS = {"day": (24, 48, 96), "year": (PERIODS,)}
+_TOP = 100_000
 _PERIOD_MINUTES = ((25, 60), (50, 30), (100, 15))
 
 
@@ -111,6 +113,22 @@ def find_parts(table: Table, names: list[str], after_year: str | None, trusted: 
     return parts
 
 
+def counting_part(table: Table, name: str, times: Times) -> dict[str, Part]:
+    """A column as the hour or the period, if it counts through each day, or to 13 in each year."""
+    cells = table.columns[name]
+    if times.grain not in _COUNTS or pa.types.is_timestamp(cells.type):
+        return {}
+    values = _numbers(cells[:_TOP], "period")
+    given = np.isfinite(values) & times.valid[:_TOP]
+    if given.mean() < 0.9 or (values[given] % 1).any():
+        return {}
+    counts = pd.Series(values[given]).groupby(times.clock[:_TOP][given]).agg(["min", "max", "nunique"])
+    low, high, count = counts.mode().iloc[0] if len(counts) > 3 else counts.loc[counts["nunique"].idxmax()]
+    if count not in _COUNTS[times.grain] or high - low + 1 != count or low not in (1, int(count != 24)):
+        return {}
+    return {"hour" if count == 24 else "period": Part(name, _numbers(cells, "period"))}
+
+
 def _with_colons(cells: Cells) -> Cells:
     """Times of day that are written 18.30.00 or 183000."""
     sample = sample_of(cells, 30)
@@ -173,6 +191,8 @@ def refined(times: Times, parts: dict[str, Part], trusted: bool) -> tuple[Times,
             times = _with_months(year(), months, times.style)
         elif (quarters := take("quarter")) is not None:
             times = replace(times, clock=from_parts(year(), 3 * quarters - 2), grain="quarter")
+        elif most("period") == PERIODS and (numbers := take("period")) is not None:
+            times = four_weekly(year(), numbers)
         elif (count := most("period")) in _PERIODS_IN_YEAR and (numbers := take("period")) is not None:
             unit = _PERIODS_IN_YEAR[count]
             start = from_weeks(year(), numbers) if count > 12 else from_parts(year(), 12 / count * (numbers - 1) + 1)
@@ -227,6 +247,8 @@ def _numbered(times: Times, periods: np.ndarray, length: int) -> Times:
 
 
 def _with_hours(times: Times, hours: np.ndarray) -> Times:
+    if np.nanmin(hours) == 1 and np.nanmax(hours) in (48, 50):
+        return replace(_numbered(times, hours, 1_800), note="Half-hour 1 starts at midnight.")
     if np.nanmax(hours) > 25:
         return times.shifted(seconds(3_600 * (hours // 100) + 60 * np.where(hours % 100 < 60, hours % 100, np.nan)))
     if np.nanmax(hours) >= 24 and np.nanmin(hours) > 0:

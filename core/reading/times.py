@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from .dates import ANY, CLOCK, GRAINS, SPELLINGS, Date, readings
+from .dates import ANY, CLOCK, GRAINS, PERIODS, SPELLINGS, Date, readings
 from .settings import DateOrder
 from .table import Cells, encoded, sample_of, unadorned
 from .words import folded
@@ -52,6 +52,18 @@ class Times:
 def seconds(counts: np.ndarray) -> np.ndarray:
     """Seconds as a span that can be added to times. NaN gives NaT."""
     return np.round(np.where(np.abs(counts) < 1e11, counts, np.nan) * 1e6).astype("timedelta64[us]")
+
+
+def four_weekly(years: np.ndarray, periods: np.ndarray) -> Times:
+    """Thirteen periods a year, 28 days apart without a break from the first year's first ISO week."""
+    year = int(np.nanmin(years))
+    start = pd.Timestamp.fromisocalendar(year, 1, 1)
+    note = (
+        "Each year has 13 periods, read as four weeks each. The file gives no dates, so period 1 of "
+        f"{year} is dated {start.day} {start:%B %Y}. For other dates, add a column of them."
+    )
+    steps = PERIODS * (years - year) + periods - 1
+    return Times(start.to_datetime64().astype("datetime64[us]") + seconds(28 * 86_400 * steps), "week", note=note)
 
 
 def parse_times(cells: Cells, order: DateOrder | None = None) -> Times:
@@ -119,6 +131,10 @@ def _offset(text: str) -> float:
 def _parse_dates(texts: list[str], codes: np.ndarray, order: DateOrder | None) -> Times:
     """The whole column decides the style; then regular spacing; what still fits as well is a rival."""
     options = [readings(text) for text in texts]
+    numbered = [found.get("period") for found in options]
+    if any(date and date.day == PERIODS for date in numbered) and sum(map(bool, numbered)) > len(texts) / 2:
+        years, periods = np.array([(date.year, date.day) if date else (np.nan, np.nan) for date in (*numbered, None)]).T
+        return four_weekly(full_years(years)[codes], periods[codes])
     styles = [style for style in _STYLES if any(style in found for found in options)] or [ANY]
     if order in styles or (order and set(styles) & {"day_first", "month_first"}):
         styles = [str(order)]

@@ -43,7 +43,7 @@ _PARTS = {
     "hour": "hour|hr|hh|he|hhmm|hourending|stunde|heure|heures|hora|ora|uur",
     "minute": "minute|min|mn|mi|minuto",
     "second": "second|sec|ss",
-    "period": "period|periodo|interval|sp",
+    "period": "period|periode|periodo|interval|sp",
 }
 _FILLERS = r"\b(of|the|no|nr|num|number|name|calendar|iso|mmwr|fiscal|financial|ending|beginning|end|start|utc|lst|"
 _FILLERS += r"local|standard|arrival|date|order|sale|report|reporting|ref|settlement|trading|delivery|code|id)\b"
@@ -123,6 +123,17 @@ def words_of(name: str) -> str:
 
 def says(pattern: re.Pattern[str], name: str) -> bool:
     return bool(pattern.search(words_of(name)))
+
+
+def weekday_numbers(names: list[str]) -> dict[str, int]:
+    """The names that are days of the week, from 0 for Monday, if five or more days are named in one language."""
+    days, words = _WEEKDAYS.split(), {name: words_of(name) for name in names}
+    found: dict[str, int] = {}
+    for start in range(0, len(days), 7):
+        week = list(enumerate(days[start : start + 7]))
+        named = {name: at for name, word in words.items() for at, day in week if word[1:] and day.startswith(word)}
+        found = max(found, named, key=len)
+    return found if len(set(found.values())) == len(found) >= 5 else {}
 
 
 def part_named(name: str) -> str | None:

@@ -166,3 +166,10 @@ def test_the_command_overrules_the_reading(tmp_path, capsys):
     assert (summary["step"], summary["sum"], summary["roles"]) == ("month", 12_000 + sum(usual(12)), {"x": "known"})
     assert run(["inspect", str(file), *flags]) == 0
     assert "Jan 2021 to Dec 2021, 12 months" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf_16_with_no_mark_is_refused_until_it_is_named(encoding):
+    with pytest.raises(LagwiseError, match="name the encoding, such as utf-16-le"):
+        read(TEXT.encode(encoding))
+    assert_series(read(TEXT.encode(encoding), encoding=encoding), "2021-03-01", "D", usual(), "Café")
