@@ -64,8 +64,8 @@ def unfolded(grid: Grid) -> Table | None:
     years = _joined(lines, counts)
     width = len(lines[0].labels)
     header = next((row for row in rows[: lines[0].row - 1] if _headings(row)), [None] * width)
-    names = ["Year" if _is_year(cell) else name for cell, name in zip(lines[0].labels, header, strict=False)]
-    names = distinct([*names, *(calendar.month_abbr[month] for month in months)])
+    given = ["Year" if _is_year(cell) else name for cell, name in zip(lines[0].labels, header, strict=False)]
+    names = distinct([*given, *(calendar.month_abbr[month] for month in months)])
     cells = Grid.of_rows([[*labels, *map(values.get, months)] for labels, values in years.items()]).columns
     columns = {name: column for name, column in zip(names, cells, strict=True) if column.null_count < len(column)}
     starts = {line.labels: line.row for line in reversed(lines)}
