@@ -64,7 +64,8 @@ def dots(
 
 
 def bars(x: ArrayLike, y: ArrayLike, name: str, colour: str | Sequence[str] = FORECAST, **more: Any) -> Trace:
-    return {"type": "bar", "x": x, "y": y, "name": name, "marker": {"color": colour}, "yhoverformat": ".3~f", **more}
+    look = {"marker": {"color": colour}, "yhoverformat": ".3~f", "textangle": 0}
+    return {"type": "bar", "x": x, "y": y, "name": name, **look, **more}
 
 
 def scores(title: str, errors: Mapping[str, float], colours: Sequence[str]) -> Panel:

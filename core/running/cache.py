@@ -24,7 +24,7 @@ def size_of(value: object) -> int:
     """Roughly the bytes that a result keeps alive."""
     if isinstance(value, pd.DataFrame):
         # Quicker than `memory_usage`, which builds a Series and costs as much as a short fit.
-        return sum(_column_size(column) for _, column in value.items()) + value.index.nbytes + 2_000
+        return sum(_column_size(column) for _, column in value.items()) + int(value.index.nbytes) + 2_000
     if isinstance(value, pd.Series | pd.Index):
         return int(value.memory_usage(deep=True)) + 1_000
     if isinstance(value, np.ndarray):
