@@ -47,8 +47,6 @@ def forecast_short(situation: Situation) -> Answer:
         parts = {LEVEL: np.append(level, quantiles[:, MEDIAN] - total(parts, size)[length:])} | parts
         origins = np.arange(max(members.period, 3), length - horizon)
         if len(origins) >= 2 * horizon:
-            # Forecasts from the first few values all miss together, which would widen the bands on totals.
-            origins = origins[-max(2 * horizon, len(origins) // 2) :]
             # Early errors mostly show a trend and a season still being learnt.
             origins = origins[-max(2 * horizon, len(origins) // 2) :]
             errors = values[origins[:, None] + np.arange(1, horizon + 1)] - past[origins]
