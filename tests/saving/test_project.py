@@ -1,6 +1,7 @@
 import io
 import json
 import zipfile
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -40,6 +41,20 @@ def test_a_project_comes_back_whole_and_writes_nothing(tmp_path, monkeypatch):
     pd.testing.assert_frame_equal(issued.table, TABLE)
     assert (issued.model, issued.made, issued.facts) == ("naive", PROJECT.issued[0].made, {"mae": 1.5})
     assert list(tmp_path.rglob("*")) == [inner]
+
+
+def test_a_file_of_format_1_still_opens_whole():
+    path = Path(__file__).with_name("format-1.lagwise")
+    project = read_project(path)
+    with zipfile.ZipFile(path) as archive:
+        stored = json.loads(archive.read(MANIFEST))
+    assert stored["format"] == 1
+    assert project.recipe.model_dump(mode="json", exclude_defaults=True) == stored["recipe"]
+    assert (project.name, [source.name for source in project.sources]) == ("Plan", ["sales.csv", "april.csv"])
+    [issued] = project.issued
+    assert (issued.model, issued.facts, list(issued.table["forecast"])) == ("naive", {"mae": 1.5}, [126.0, 126.0])
+    # The last value is 127, and an adjustment adds 10% in the second month.
+    assert list(core.forecast(project.data, recipe=project.recipe)["forecast"]) == pytest.approx([127, 139.7])
 
 
 def test_a_newer_project_asks_for_an_upgrade():
