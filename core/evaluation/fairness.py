@@ -6,12 +6,11 @@ import numpy as np
 import pandas as pd
 
 from ..dataset import Dataset
+from ..models.auto.intermittent import SPARSE
 from .run import Run
 from .scores import OF_FITS, score
 
 CASE = ["series", "fold"]
-SPARSE = 1 - 1 / 1.32
-"""The share of zeros from which demand counts as intermittent: 1.32 steps a sale (Syntetos, Boylan, Croston 2005)."""
 
 
 def intermittent(data: Dataset) -> pd.Series:

@@ -270,8 +270,12 @@ def _read(search: Search, values: Floats, settings: ChangeSearch, least: float) 
             reach = max(30, count // 8)
             around = np.sqrt(np.mean(wander[max(0, at - reach) : at + reach] ** 2))
             # The step must show in the data, and not only against a kink or a season that was fitted along with it.
-            views = [means - season, *([means] if search.unsure_season else [])]
-            shows = min(np.sign(sizes[term]) * _jump(view, at, problem.shortest) for view in views)
+            jumps = [_jump(means - season, at, problem.shortest)]
+            if search.unsure_season:
+                # It must also last: the end of a brief dip is no new level, whatever the other year did then.
+                long = min(3 * problem.shortest, at, count - at)
+                jumps += [_jump(means, at, problem.shortest), _jump(means - running_mean(season, 3 * long), at, long)]
+            shows = min(np.sign(sizes[term]) * jump for jump in jumps)
             return bool(2 * shows > abs(sizes[term]) > max(ease * around, 20 * least))
         before, after = slopes[at - 2], slopes[at - 1]
         return bool(abs(after - before) > max(0.2 * ease * max(abs(before), abs(after)), 100 * least / count))

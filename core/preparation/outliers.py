@@ -68,13 +68,18 @@ def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0
 
 
 def _recurring(places: Ints, scores: Floats, year: float, limit: float) -> Ints:
-    """The `places` that most of the two years on either side echo, to within a step, with a third of their score."""
+    """The `places` that most of the two years on either side echo, to within a step, with a third of their score.
+
+    In daily data a lone echo needs two thirds, since two storms can fall on one date.
+    """
     centres = places[:, None] + np.round(np.array([-2, -1, 1, 2]) * year).astype(int)
     slack = np.arange(-1, 2) if year > 50 else np.zeros(1, int)
     around = np.append(scores, np.nan)[(centres[..., None] + slack).clip(-1, len(scores))]
     echoes = np.fmax.reduce(around * np.sign(scores[places])[:, None, None], axis=2)
-    strong = echoes > np.maximum(limit / 2, np.abs(scores[places]) / 3)[:, None]
-    return np.asarray(places[2 * strong.sum(axis=1) > np.isfinite(echoes).sum(axis=1)])
+    years = np.isfinite(echoes).sum(axis=1)
+    least = np.abs(scores[places]) * np.where((years == 1) & (year > 100), 2 / 3, 1 / 3)
+    strong = echoes > np.maximum(limit / 2, least)[:, None]
+    return np.asarray(places[2 * strong.sum(axis=1) > years])
 
 
 def _nearby_spread(misses: Floats, periods: tuple[float, ...]) -> Floats:

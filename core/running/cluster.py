@@ -4,7 +4,7 @@ from collections.abc import Callable
 from importlib.util import find_spec
 from typing import Any
 
-from ..errors import LagwiseError, reason
+from ..errors import LagwiseError, needs_extra, reason
 from ..version import VERSION
 from .executor import CANCELLED, Call, Executor
 from .tasks import Tables
@@ -19,7 +19,7 @@ class Cluster(Executor):
     def __init__(self, address: str) -> None:
         super().__init__()
         if find_spec("distributed") is None:
-            raise LagwiseError('Dask needs the cluster extra. In the Lagwise folder, run: pip install ".[cluster]"')
+            raise LagwiseError(needs_extra("Dask", "cluster"))
         from distributed import Client
 
         try:

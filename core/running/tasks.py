@@ -28,7 +28,6 @@ class Priority(IntEnum):
 
     FIRST_FORECAST = 0
     ASKED = 1
-    SPECULATIVE = 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -174,3 +174,7 @@ def test_the_probability_gathers_at_a_planted_change_and_nowhere_in_noise():
     quiet, shifted = (find_patterns(dated(seasonal(200) + size * (np.arange(200) >= 80))).chances for size in (0, 6))
     assert shifted.table["level"][79:82].sum() > 0.95
     assert quiet.table[["level", "trend", "spread"]].to_numpy().sum() < 0.5
+
+
+def test_two_summers_that_dip_at_different_times_are_no_change_of_level():
+    assert "level" not in list(find_patterns(core.sample("bikes")).changes.table["kind"])

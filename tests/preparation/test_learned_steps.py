@@ -245,6 +245,12 @@ def test_a_peak_that_comes_back_each_year_is_no_outlier_even_with_no_season_foun
     assert found.high[46] >= values[46]
 
 
+def test_a_smaller_storm_on_the_same_date_last_year_does_not_excuse_a_great_one():
+    values = np.random.default_rng(0).normal(100, 2, 700)
+    values[[300, 665]] -= [25, 50]
+    assert find_outliers(values, (), year=365.25).mask[665]
+
+
 def test_a_peak_every_52_weeks_belongs_to_the_yearly_season():
     values = np.random.default_rng(0).normal(100, 2, 143)
     values[[42, 46, 94, 98]] += [30, 60, 35, 50]
