@@ -48,14 +48,19 @@ def workbench() -> None:
     editor(track)
     table = partial(overlay_table, track, smoothers)
     draw = partial(smoothing_chart, track, smoothers)
-    ranged_chart(draw, track.times, "smooth", GUIDE, "\n".join(map(_call, smoothers)), data=table)
-    st.subheader("What it leaves behind", anchor=False)
+    curves, left = st.tabs(("The smooth", "What it leaves behind"), key="smooth_tab", on_change="rerun")
+    if curves.open:
+        with curves:
+            ranged_chart(draw, track.times, "smooth", GUIDE, "\n".join(map(_call, smoothers)), data=table)
     place = 0
     if len(smoothers) > 1:
         names = [f"{at + 1}. {smoother.label}" for at, smoother in enumerate(smoothers)]
         options = {"options": range(len(names)), "format_func": names.__getitem__, "required": True}
-        place = view_choice(st.pills, "Smoother", "leftover_of", 0, label_visibility="collapsed", **options)
-    _leftover(track, smoothers[place], place)
+        with left if left.open else curves:
+            place = view_choice(st.pills, "Chosen smoother", "leftover_of", 0, **options)
+    if left.open:
+        with left:
+            _leftover(track, smoothers[place], place)
     with st.container(horizontal=True, vertical_alignment="center"):
         download_csv("Smoothed series", table, "smoothed")
         _send(smoothers[place])

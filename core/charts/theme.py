@@ -12,7 +12,9 @@ from numpy.typing import ArrayLike
 from ..arrays import runs
 
 POINTS = 2_000
-"""About this many points a trace, as SVG, draw at once."""
+"""A trace with more points is thinned, since the browser's time grows with them."""
+_PEAKS, _CURVE = 1_200, 300
+"""What is kept of a thinned trace: a high and a low for every pixel or two, or less if it is a smooth curve."""
 
 # After Okabe and Ito's colour-blind-safe set, moved towards mid tones that show on white and on black.
 ACTUAL = "#7D8794"
@@ -60,7 +62,8 @@ def figure(traces: list[dict[str, Any]], x: str = "", y: str = "", height: int =
     base = {
         "template": TEMPLATE,
         "height": height,
-        "margin": {"l": 10, "r": 10, "t": 36, "b": 10},
+        # With room for the usual labels from the start, Plotly need not draw the chart a second time to fit them.
+        "margin": {"l": 70 if y else 10, "r": 10, "t": 36, "b": 56 if x else 10},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "x unified",
         "hoverlabel": {"namelength": -1},  # Cut short, names look alike and an escaped one shows its codes.
@@ -77,14 +80,17 @@ def on_axis(x: ArrayLike) -> np.ndarray:
 
 
 def thinned(y: ArrayLike) -> np.ndarray:
-    """The positions of about `POINTS` values that keep the peaks, the troughs and the gaps."""
+    """The positions of some values that keep the peaks, the troughs and the gaps."""
     values = np.ascontiguousarray(y, dtype=float)
     if len(values) <= POINTS:
         return np.arange(len(values))
+    even = np.linspace(0, len(values) - 1, _CURVE).astype(int)
+    if np.abs(np.interp(np.arange(len(values)), even, values[even]) - values).max() <= np.ptp(values) / 1_000:
+        return even
     from tsdownsample import MinMaxDownsampler
 
     missing = np.isnan(values)
-    peaks = MinMaxDownsampler().downsample(values, n_out=POINTS).astype(int)
+    peaks = MinMaxDownsampler().downsample(values, n_out=_PEAKS).astype(int)
     # A gap narrower than a pixel would break the line for nothing, and hide the peaks beside it.
     edges = runs(missing)
     gaps = edges[edges[:, 1] - edges[:, 0] >= len(values) / POINTS, 0]

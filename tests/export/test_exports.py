@@ -133,7 +133,7 @@ def test_a_long_run_of_typed_values_shares_lines_in_a_script():
     recipe, names = core.Recipe.parse({"forecasting": {"scenarios": [scenario]}}), {}
     code = script(recipe, [Source("a.csv", b"")]).decode()
     exec(code.rpartition("\ndata = ")[0], names)
-    assert names["recipe"].forecasting == recipe.forecasting and len(code.splitlines()) < 40
+    assert names["recipe"].model_dump() == recipe.model_dump() and len(code.splitlines()) < 40
 
 
 def test_a_samples_script_needs_no_file():
@@ -147,7 +147,8 @@ def test_a_samples_script_needs_no_file():
 def test_any_text_survives_a_script(text):
     recipe, names = full_recipe(text, text, f"_{text}"[:60]), {}
     exec(script(recipe, [Source("a.csv", b"")]).decode().rpartition("\ndata = ")[0], names)
-    assert (names["recipe"].reading, names["recipe"].forecasting) == (recipe.reading, recipe.forecasting)
+    parts = {"reading", "forecasting"}  # As values: where Lagwise is installed, the script's classes are others.
+    assert names["recipe"].model_dump(include=parts) == recipe.model_dump(include=parts)
 
 
 def test_the_workbook_has_real_dates_and_numbers_a_native_chart_and_every_sheet(file, tmp_path):

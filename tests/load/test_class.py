@@ -3,6 +3,7 @@
 import re
 import sys
 import threading
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
@@ -67,9 +68,10 @@ def test_first_forecasts_go_first_data_stays_apart_and_closed_tabs_stop_their_wo
         return set(re.findall(r"pupil\d\d", seen))
 
     assert everyone(server.url, lesson) == [{f"pupil{number:02}"} for number in range(CLASS)]
-    ended = [priority for _, _, priority, _ in events("finish")]
-    last_forecast = max(place for place, priority in enumerate(ended) if priority == "FIRST_FORECAST")
-    assert ended.count("FIRST_FORECAST") == CLASS
-    assert ended[:last_forecast].count("ASKED") < 9, "a whole comparison ended before someone's first forecast"
+    ended = [(priority, data) for _, _, priority, data, _ in events("finish")]
+    forecasts = [place for place, (priority, _) in enumerate(ended) if priority == "FIRST_FORECAST"]
+    assert len(forecasts) == CLASS
+    rows = Counter(data for priority, data in ended[: forecasts[-1]] if priority == "ASKED")
+    assert max(rows.values(), default=0) < 9, "a whole comparison ended before someone's first forecast"
     eventually(lambda: {key for _, key, *_ in events("finish")} == {key for _, key, *_ in events("_begin")})
     assert len(events("_stop")) > CLASS

@@ -13,7 +13,7 @@ def watch(name):
 
     def watched(pool, call, *more):
         with Path(os.environ["WATCH_LOG"]).open("a") as log:
-            print(name, call.task.key, call.priority.name, RESULTS.currsize, file=log)
+            print(name, call.task.key, call.priority.name, call.task.data.fingerprint, RESULTS.currsize, file=log)
         return original(pool, call, *more)
 
     setattr(Pool, name, watched)
