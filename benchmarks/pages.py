@@ -19,6 +19,7 @@ from .harness import PeakMemory, Row
 from .inputs import written
 
 BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("bare_app.py"))]
+SIZES = ["150 months", "17,500 hours", "1,000 series", "1,000,000 points"]
 PEER = "bare Streamlit"
 SHARED_BIKES = driver.ROOT.parent / "shared" / "files" / "bike_day.csv"
 _DRAWN = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => plot.layout && plot.data)"
@@ -107,7 +108,8 @@ def run(quick: bool) -> Iterator[Row]:
             other.goto(page.url.split("?")[0])
             _upload(other, written("17,500 hours", folder))
             _visit(other, "Compare")
-            other.evaluate("document.body.style.display = 'none'")
+            # The other user's browser would be on another machine.
+            other.context.new_cdp_session(other).send("Page.setWebLifecycleState", {"state": "frozen"})
             seconds = _upload(page, written("730 days", folder))
             yield Row("The same, while a comparison runs", seconds, PEER, bare_upload, goal="3 s")
             seconds = _return(page, "Smooth", "Data")
@@ -119,7 +121,7 @@ def run(quick: bool) -> Iterator[Row]:
                 page.locator(".js-plotly-plot").first.wait_for()
                 driver.settle(page)
                 yield Row(f"Move a slider, lesson `{lesson.name}`", _slide(page), PEER, bare_slide, goal="200 ms")
-        for size in ["150 months"] if quick else ["150 months", "17,500 hours", "1,000,000 points", "1,000 series"]:
+        for size in SIZES[:1] if quick else SIZES:
             with _opened(browser, folder) as (page, pid, _):
                 path = written(size, folder)
                 with PeakMemory(pid) as peak:

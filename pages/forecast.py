@@ -32,9 +32,10 @@ TABS = {
 workspace, result = begin("forecast"), None
 choices(workspace)
 with st.container(), guarded():
-    if not lacking([chosen_model(workspace.recipe)]):
+    if not lacking([model := chosen_model(workspace.recipe)]):
+        urgency = Priority.FIRST_FORECAST if model.name == "auto" else Priority.FORECAST
         work = forecast_work(workspace.panel, workspace.recipe, workspace.shown_name)
-        result = wait("forecast", work, "Forecasting", Priority.FIRST_FORECAST)
+        result = wait("forecast", work, "Forecasting", urgency)
     alert(workspace)
 if result is not None:
     record_place = overview(workspace, result)

@@ -6,11 +6,11 @@ import numpy as np
 from pydantic import Field
 
 from ..arrays import Floats, Ints
-from ..charts.theme import ACCENT, ACTUAL, FORECAST, SPANS, line
+from ..charts.theme import ACCENT, ACTUAL, FORECAST, SPANS, faded, line
 from ..evaluation.folds import make_folds
 from ..evaluation.settings import Validation
 from .contract import Lesson, Quiz, Scene, slider
-from .drawing import Panel, dots, scores, side_by_side
+from .drawing import Panel, Trace, scores, side_by_side
 from .processes import arma
 
 DAYS, WORLDS, NEIGHBOURS = 150, 300, 2
@@ -74,9 +74,7 @@ class ShuffledOrByTime(Lesson):
         marks, row = [], 0
         for (name, splits), colour in zip(self.splits().items(), colours, strict=True):
             for training, test in splits:
-                for chosen, label, shade, width in ((training, "Training", ACTUAL, 1), (test, name, colour, 3)):
-                    tick = {"symbol": "line-ns", "size": 9, "line": {"color": shade, "width": width}}
-                    marks.append({**dots(chosen, np.full(len(chosen), -row), label), "marker": tick})
+                marks += [_strip(training, row, "Training", faded(ACTUAL, 0.5)), _strip(test, row, name, colour)]
                 row += 1
         span = {"range": [-2, len(days) + 1]}
         left = [Panel("One of the series", series, xaxis=span), Panel("The tests", marks, "", span, {"visible": False})]
@@ -92,3 +90,10 @@ class ShuffledOrByTime(Lesson):
             "Neighbours then give nothing away. That is why shuffling is safe for unrelated rows, and unsafe for "
             "nearly every real series.",
         )
+
+
+def _strip(days: Ints, row: int, name: str, colour: str) -> Trace:
+    """Some days as thick stretches of one line, which draws far faster than a mark for each."""
+    runs = np.split(np.sort(days), np.flatnonzero(np.diff(np.sort(days)) > 1) + 1)
+    edges = np.ravel([(run[0] - 0.5, run[-1] + 0.5, np.nan) for run in runs])
+    return line(edges, np.full(len(edges), -row), name, colour, width=11)

@@ -12,6 +12,8 @@ from .processes import settled
 
 LENGTH = 500
 LAGS = 8
+DRAWN_EVERY = 5
+"""A browser takes too long over a dot for every day."""
 
 
 class DirectOrPassedOn(Lesson):
@@ -24,7 +26,7 @@ class DirectOrPassedOn(Lesson):
     terms = ("Lag", "Correlation", "Autocorrelation", "Partial autocorrelation", "Correlogram")
     opens = ("explore", "Autocorrelation")
     guide = (
-        "Each dot is a day, set against the day that lies the chosen lag before it. The cloud's tilt is the red bar.",
+        "Every fifth day is a dot, set against the day that lies the chosen lag before it. The tilt is the red bar.",
         "On the right, both days have first had the days between them regressed out.",
         "At lag 1 nothing lies between, so the two sides agree. Step through the lags from there.",
     )
@@ -71,4 +73,4 @@ class DirectOrPassedOn(Lesson):
 def _cloud(title: str, earlier: Floats, later: Floats) -> Panel:
     ends = np.array([earlier.min(), earlier.max()])
     fit = line(ends, np.polyval(np.polyfit(earlier, later, 1), ends), "Best line", ACCENT, width=3)
-    return Panel(title, [dots(earlier, later, "Days", faded(FORECAST, 0.45), 4), fit])
+    return Panel(title, [dots(earlier[::DRAWN_EVERY], later[::DRAWN_EVERY], "Days", faded(FORECAST, 0.6), 5), fit])

@@ -27,10 +27,10 @@ def usable_cores() -> int:
 class _Lane:
     """One worker process, in a pebble pool of its own, so that it never holds a queued task."""
 
-    def __init__(self, express: bool, preload: tuple[str, ...]) -> None:
+    def __init__(self, express: bool, niceness: int, preload: tuple[str, ...]) -> None:
         self.express = express
         self.call: Call | None = None
-        self._preload = preload
+        self._settings = (niceness, preload)
         self._pool: pebble.ProcessPool | None = None
         self._pid: int | None = None
         self._running: Future[Tables] | None = None
@@ -39,9 +39,8 @@ class _Lane:
         """The pool with a live, warm worker. One that died, even while idle, is replaced."""
         if self._pool is None or not self._pool.active or not _alive(self._pid):
             self.close()
-            settings = (0 if self.express else 15, self._preload)
             context = multiprocessing.get_context("spawn")
-            self._pool = pebble.ProcessPool(1, initializer=worker.set_up, initargs=settings, context=context)
+            self._pool = pebble.ProcessPool(1, initializer=worker.set_up, initargs=self._settings, context=context)
             self._pid = self._pool.schedule(os.getpid).result()
         return self._pool
 
@@ -95,8 +94,8 @@ class Pool(Executor):
         self._closed = False
         self._serving = serving
         self._express_ready = threading.Event()
-        self._lanes = [_Lane(True, _ENGINE)] if serving else []
-        self._lanes += [_Lane(False, _LIBRARIES if serving else _ENGINE) for _ in range(workers)]
+        self._lanes = [_Lane(True, 0, _ENGINE)] if serving else []
+        self._lanes += [_Lane(False, 10, _LIBRARIES) if serving else _Lane(False, 0, _ENGINE) for _ in range(workers)]
         self._threads = [threading.Thread(target=self._serve, args=(lane,), daemon=True) for lane in self._lanes]
         for thread in self._threads:
             thread.start()

@@ -27,7 +27,9 @@ class Priority(IntEnum):
     """Lower goes first."""
 
     FIRST_FORECAST = 0
-    ASKED = 1
+    """By `auto`, which is quick and imports little, so it may use the worker that is kept free."""
+    FORECAST = 1
+    ASKED = 2
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,8 @@ def set_up(niceness: int, modules: Sequence[str]) -> None:
     """Keep to one thread, yield to the pages, die with the parent, and import `modules` ahead of need."""
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     if sys.platform != "win32":
-        os.setsid()
+        # A group, not a session: Linux shares the processor evenly between sessions, whatever their niceness.
+        os.setpgid(0, 0)
         os.nice(niceness)
     # The default action ends the worker even inside compiled code; the pool then ends its children.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -52,11 +52,11 @@ class Visitor:
         return self
 
     def until(self, text):
-        """Look again every second, as the page itself would, until `text` shows."""
+        """Look again every few seconds, as the page itself would, until `text` shows."""
         deadline = time.monotonic() + PATIENCE
         while text not in self.text:
             assert time.monotonic() < deadline, f"{text!r} never showed"
-            time.sleep(1)
+            time.sleep(3)
             self.view()
         return self
 
