@@ -57,7 +57,7 @@ def beside_the_ensemble(count: int, sample: int) -> Row:
 
 
 def run(quick: bool) -> Iterator[Row]:
-    yield beside_the_ensemble(*((8, 1) if quick else (1_000, 20)))
+    yield beside_the_ensemble(*((8, 1) if quick else (1_000, 100)))
     count = 30 if quick else 10_000
     data = resolve(core.read(panel(count)))[0]
 

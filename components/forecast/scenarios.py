@@ -151,7 +151,11 @@ def _assumptions(workspace: Workspace) -> None:
         field(st.number_input, "Then add", "amount", step=1.0, format="%.15g", disabled=not numeric)
     if len(workspace.panel.rows) > 1:
         view_choice(st.checkbox, "Make changes in every series", "scenario_everywhere", False)
-    with st.expander("Type or upload the values", icon=":material/edit:", type="compact"):
+    lazily: dict[str, Any] = {"key": "scenario_values", "on_change": "rerun"}
+    box = st.expander("Type or upload the values", icon=":material/edit:", type="compact", **lazily)
+    if not box.open:
+        return
+    with box:
         editor, side = st.columns([3, 2])
         with side:
             _upload(workspace)

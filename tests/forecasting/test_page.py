@@ -15,7 +15,7 @@ TABS = ("Totals", "Table", "Why this number", "Scenarios", "Holidays", "Adjust",
 
 
 def tab(app, name):
-    app.session_state["forecast_tab"] = name
+    app.session_state["forecast_tab"], app.session_state["scenario_values"] = name, True
     app.run()
     assert not app.exception
     return app
