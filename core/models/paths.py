@@ -29,7 +29,7 @@ def sample_paths(prediction: Prediction, count: int = 1_000, seed: int = 0, resi
     memory = _autoregression(residuals)
     if errors is None:
         shocks = np.random.default_rng(seed).standard_normal((count, horizon))
-        errors = _convolved(shocks, _response(prediction))
+        errors = convolved(shocks, _response(prediction))
     elif len(errors) < FEW_PATHS:
         errors = np.random.default_rng(seed).standard_normal((count, len(errors))) @ (errors - prediction.point)
     if len(memory) and horizon > 1:
@@ -74,7 +74,8 @@ def _narrowing(widths: Floats) -> float:
     return float(np.maximum(-np.diff(widths), 0).sum() / (widths.max() or 1))
 
 
-def _convolved(shocks: Floats, response: Floats) -> Floats:
+def convolved(shocks: Floats, response: Floats) -> Floats:
+    """The errors that each row of shocks leaves, given the response to a single one."""
     steps = shocks.shape[1]
     return np.fft.irfft(np.fft.rfft(shocks, 2 * steps) * np.fft.rfft(response, 2 * steps))[:, :steps]
 
@@ -127,4 +128,4 @@ def _with_memory(errors: Floats, memory: Floats, seed: int) -> Floats:
     for step in range(len(memory) + 1, len(response)):
         response[step] = memory[::-1] @ response[step - len(memory) : step]
     earlier = np.random.default_rng([seed, 1]).standard_normal((count, lead)) * errors[:, 0].std()
-    return _convolved(np.hstack([earlier, errors]), response[len(memory) :])[:, lead:]
+    return convolved(np.hstack([earlier, errors]), response[len(memory) :])[:, lead:]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Ints
+from ..paths import convolved
 from ..prediction import MEDIAN, PROBABILITIES, SCORES
 
 _HEAVY_TAILED = SCORES * np.exp(0.25 * (np.abs(SCORES) - 1.2816)) / 1.2816
@@ -54,7 +55,7 @@ def simulated(response: Floats, record: Record) -> Floats:
     """Rows of errors over the horizon: a model's `response` to shocks, half mixed with past errors where they reach."""
     steps, random = len(response), np.random.default_rng(0)
     shocks = random.standard_normal((1_000 if steps <= 1_000 else 200, steps))
-    errors = np.fft.irfft(np.fft.rfft(shocks, 2 * steps) * np.fft.rfft(response, 2 * steps))[:, :steps]
+    errors = convolved(shocks, response)
     past = np.nan_to_num(record.actual - record.forecasts)[record.times[:, -1] < record.length, :steps]
     if past.shape[1] < steps or not past.any(axis=0).all():
         return errors
