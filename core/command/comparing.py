@@ -9,6 +9,7 @@ from ..inputs import resolve
 from ..reading.read import load
 from ..wording import number, percent
 from .opening import add_file_options, open_file
+from .progress import progress
 from .working import add_work_options, perform
 
 
@@ -19,10 +20,11 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    sources, recipe = open_file(options)
-    data, recipe = resolve(load(sources, recipe.reading), recipe, horizon=options.horizon)
-    recipe = with_models(recipe, options.models)
-    works = comparison_works(data, recipe)
+    with progress("Reading"):
+        sources, recipe = open_file(options)
+        data, recipe = resolve(load(sources, recipe.reading), recipe, horizon=options.horizon)
+        recipe = with_models(recipe, options.models)
+        works = comparison_works(data, recipe)
     runs = perform(list(works.values()), "Comparing", options)
     comparison = Comparison(data, recipe, dict(zip(works, runs, strict=True)))
     board = comparison.leaderboard

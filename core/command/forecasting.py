@@ -12,6 +12,7 @@ from ..inputs import resolve
 from ..saving.project import Project
 from ..wording import listed
 from .opening import add_file_options, open_project
+from .progress import progress
 from .working import add_work_options, perform
 
 MOST_ALERTS = 10
@@ -40,7 +41,9 @@ def run(options: argparse.Namespace) -> None:
     if options.append and project.issued:
         _review(project)
     suffix = options.output.suffix if options.output else ".csv"
-    [content] = perform([export_work(suffix, project, paths=paths)], "Forecasting", options)
+    with progress("Reading"):
+        work = export_work(suffix, project, paths=paths)
+    [content] = perform([work], "Forecasting", options)
     if options.output:
         write_file(options.output, content)
     else:

@@ -7,6 +7,7 @@ import textwrap
 from ..reading.describe import facts
 from ..reading.read import examine
 from .opening import add_file_options, open_file
+from .progress import progress
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -15,8 +16,9 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
-    sources, recipe = open_file(options)
-    data = examine(sources, recipe.reading).data
+    with progress("Reading"):
+        sources, recipe = open_file(options)
+        data = examine(sources, recipe.reading).data
     if options.json:
         print(json.dumps(data.summary(), indent=2))
         return

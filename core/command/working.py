@@ -2,14 +2,13 @@
 
 import argparse
 import os
-import sys
-import time
 from collections.abc import Sequence
 from typing import TypeVar
 
 from ..running.cluster import Cluster
-from ..running.executor import Executor, InProcess
+from ..running.executor import Executor, InProcess, Job
 from ..running.tasks import Work
+from .progress import progress
 
 T = TypeVar("T")
 
@@ -26,17 +25,13 @@ def add_work_options(parser: argparse.ArgumentParser) -> None:
 
 def perform(works: Sequence[Work[T]], label: str, options: argparse.Namespace) -> list[T]:
     """Each work's result. On a terminal, work that takes over a second shows its progress."""
-    with _executor(sum(len(work.tasks) for work in works), options.scheduler) as executor:
-        jobs = [executor.start(work) for work in works]
-        began, shown = time.monotonic(), ""
-        for job in jobs:
-            while not job.wait(1.0):
-                if sys.stderr.isatty():
-                    share = sum(each.progress for each in jobs) / len(jobs)
-                    shown = f"{label}: {share:.0%}, {time.monotonic() - began:.0f} s"
-                    print(f"\r{shown}", end="", file=sys.stderr, flush=True)
-        if shown:
-            print(f"\r{' ' * len(shown)}\r", end="", file=sys.stderr)
+    jobs: list[Job[T]] = []
+    tasks = sum(len(work.tasks) for work in works)
+    with (
+        progress(label, lambda: sum(job.done or job.progress for job in jobs) / len(works)),
+        _executor(tasks, options.scheduler) as executor,
+    ):
+        jobs += [executor.start(work) for work in works]
         return [job.result() for job in jobs]
 
 
@@ -44,7 +39,7 @@ def _executor(tasks: int, scheduler: str | None) -> Executor:
     if scheduler:
         return Cluster(scheduler)
     # A worker takes longer to start than most single tasks take to run.
-    if tasks == 1:
+    if tasks <= 1:
         return InProcess()
     from ..running.pool import Pool
 

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import subprocess
 import sys
 
@@ -7,8 +8,10 @@ import pandas as pd
 import pytest
 
 import core
+from core.command import progress
 from core.command.main import run
 from core.models.registry import MODELS
+from core.running.cache import RESULTS
 from tests.support import ROOT
 
 AIRLINE = str(ROOT / "core" / "samples" / "data" / "airline.csv")
@@ -32,6 +35,17 @@ def test_compare_ranks_the_models_in_worker_processes():
     command = [sys.executable, "cli.py", "compare", AIRLINE, "--models", "naive,seasonal_naive"]
     lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
     assert [line.split()[0] for line in lines[:3]] == ["model", "seasonal_naive", "naive"]
+
+
+@pytest.mark.parametrize("terminal", [True, False])
+def test_a_lone_forecast_shows_progress_on_a_terminal_and_none_in_a_pipe(terminal, capsys, monkeypatch):
+    monkeypatch.setattr(progress, "TICK_SECONDS", 0.001)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: terminal)
+    RESULTS.clear()
+    assert run(["forecast", AIRLINE]) == 0
+    printed = capsys.readouterr()
+    assert printed.out.startswith("series,time") and "\r" not in printed.out
+    assert re.search(r"\rForecasting: \d+ s\r +\r$", printed.err) if terminal else printed.err == ""
 
 
 def test_models_lists_every_model(capsys):
