@@ -56,6 +56,16 @@ def test_it_equals_the_original_fortran_on_random_inputs(seed):
     assert Loess(span=span, degree=degree).apply(x, y) == pytest.approx(reference.outputs.fitted_values, abs=1e-6)
 
 
+@pytest.mark.parametrize("span", [0.002, 0.9])
+def test_a_series_worked_on_in_batches_equals_the_original_fortran(span):
+    rng = np.random.default_rng(0)
+    x = np.sort(rng.uniform(0, 100, 20_000))
+    y = np.sin(x / 9) + rng.normal(size=len(x))
+    reference = loess(x, y, span=span)
+    reference.fit()
+    assert Loess(span=span).apply(x, y) == pytest.approx(reference.outputs.fitted_values, abs=1e-6)
+
+
 def test_the_band_follows_the_standard_errors_of_r(y):
     # predict(loess(y ~ x, span = 0.3), se = TRUE)$se.fit, which assumes independent noise.
     errors = np.array([22.486973, 19.957707, 12.005351, 12.015375, 19.957707, 22.486973])
