@@ -8,6 +8,7 @@ import numpy as np
 
 from ..arrays import Floats
 from .profiles import phase_means, running_mean
+from .stl_filters import filtered_stl, jump
 
 EXACT_UP_TO = 2_000
 """Longer series take STL's own short cut: each smooth is computed at every tenth of its window, and interpolated."""
@@ -85,8 +86,6 @@ def classical_parts(values: Floats, periods: Sequence[float], multiplicative: bo
 
 
 def _stl(values: Floats, period: int, window: int, robust: bool, exact: bool) -> tuple[Floats, Floats]:
-    from statsmodels.tsa.seasonal import STL
-
     quick = not exact and len(values) > EXACT_UP_TO
     # A line through two or three cycles fits their noise exactly, and leaves no remainder.
     few = not exact and len(values) < FEW_CYCLES * period
@@ -95,14 +94,19 @@ def _stl(values: Floats, period: int, window: int, robust: bool, exact: bool) ->
         "trend": math.ceil(1.5 * period / (1 - 1.5 / window)) | 1,
         "low_pass": period + 1 | 1,
     }
-    jumps = {f"{name}_jump": math.ceil(size / 10) for name, size in windows.items()} if quick else {}
-    model = STL(values, period, seasonal_deg=0 if few else 1, robust=robust, **windows, **jumps)
-    fit = model.fit(inner_iter=1 if robust else 2, outer_iter=6 if robust else 0) if quick else model.fit()
-    season = np.asarray(fit.seasonal)
+    if quick and not robust:
+        season, trend = filtered_stl(values, period, 0 if few else 1, **windows)
+    else:
+        from statsmodels.tsa.seasonal import STL
+
+        jumps = {f"{name}_jump": jump(size) for name, size in windows.items()} if quick else {}
+        model = STL(values, period, seasonal_deg=0 if few else 1, robust=robust, **windows, **jumps)
+        fit = model.fit(inner_iter=1, outer_iter=6) if quick else model.fit()
+        season, trend = np.asarray(fit.seasonal), np.asarray(fit.trend)
     if few and period > LONG_PERIOD:
         # Each day of the year has been seen only a few times, so it borrows from its neighbours.
         season = running_mean(running_mean(season, period / 24), period / 24)
-    return season, np.asarray(fit.trend)
+    return season, trend
 
 
 def _plain_trend(values: Floats, robust: bool) -> Floats:

@@ -14,6 +14,7 @@ from core.diagnostics.decomposition import classical_parts, stl_parts
 from core.diagnostics.relations import cross_correlations, granger
 from core.diagnostics.spectrum import periodogram
 from core.diagnostics.stationarity import adf, kpss, stationarity
+from core.diagnostics.stl_filters import filtered_stl
 from tests.support import dated, seasonal
 
 
@@ -80,6 +81,27 @@ def test_stl(period, window, robust):
     expected = sm_seasonal.STL(values, period, seasonal=window, robust=robust).fit()
     assert parts.trend == pytest.approx(expected.trend)
     assert parts.seasons[period] == pytest.approx(expected.seasonal)
+
+
+@pytest.mark.parametrize(
+    ("length", "period", "window", "degree"),
+    [
+        (2_001, 2, 11, 1),
+        (2_400, 24, 7, 1),
+        (9_001, 7, 15, 1),
+        (2_100, 168, 35, 1),
+        (2_050, 1_025, 11, 0),
+        (3_000, 700, 999, 0),
+    ],
+)
+def test_stl_by_filters_equals_statsmodels_with_the_same_jumps(length, period, window, degree):
+    values = 1e6 + seasonal(length, period, slope=0.01)
+    windows = {"seasonal": window, "trend": 2 * period + 1, "low_pass": period + 1 | 1}
+    jumps = {f"{name}_jump": -(-size // 10) for name, size in windows.items()}
+    expected = sm_seasonal.STL(values, period, seasonal_deg=degree, **windows, **jumps).fit(2, 0)
+    season, trend = filtered_stl(values, period, degree, **windows)
+    assert np.abs(season - expected.seasonal).max() < 1e-6
+    assert np.abs(trend - expected.trend).max() < 1e-6
 
 
 def test_mstl():
