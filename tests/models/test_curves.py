@@ -11,9 +11,19 @@ from statsmodels.tsa.seasonal import MSTL
 
 from core.errors import LagwiseError
 from core.features.settings import Events
+from core.models.classical.harmonics import harmonic_season
 from tests.support import seasonal
 
 from .helpers import fit, history, noise, spread
+
+
+@pytest.mark.parametrize(("period", "block"), [(2_016, 1), (4_500.5, 2)])
+def test_a_slow_season_of_a_long_history_comes_from_its_latest_part_and_keeps_its_phase(period, block):
+    angles = 2 * np.pi * np.arange(100_101) / period
+    truth = 5 * np.sin(angles + 1) + 2 * np.cos(3 * angles)
+    values = truth[:-100] + noise(100_001)
+    values[:15_000] *= -1
+    assert np.abs(harmonic_season(values, period, 100, block) - truth).max() < 0.1
 
 
 def test_mstl_repeats_the_seasons_that_statsmodels_finds():

@@ -11,6 +11,8 @@ MOST_NESTED_HARMONICS = 84
 """For a season that holds a shorter one, as the week holds the day: enough to give each weekday its own shape."""
 KEEP_ABOVE = 6.0
 """The 5% point of a chi-squared variable with two degrees of freedom, a sine and a cosine."""
+MOST_MEANS = 40_000
+"""Hundreds for each wave. Older ones would add little but time and memory."""
 
 Harmonics = dict[float, list[int]]
 """For each period, the multiples of its frequency that are used."""
@@ -66,8 +68,8 @@ def choose_harmonics(values: Floats, periods: Sequence[float], others: Floats | 
 
 
 def harmonic_season(values: Floats, period: float, horizon: int, block: int = 1) -> Floats:
-    """One season over the history and the horizon, fitted to the means of `block` steps at a time."""
-    skipped = len(values) % block
+    """One season over the history and the horizon, fitted to the latest means of `block` steps at a time."""
+    skipped = max(len(values) % block, len(values) - MOST_MEANS * block)
     means = values[skipped:].reshape(-1, block).mean(axis=1)
     chosen = choose_harmonics(means, [period / block])
     multiples = chosen[period / block]
