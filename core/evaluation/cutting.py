@@ -119,6 +119,7 @@ class Cutter:
             events=plan.events,
             given_periods=plan.periods,
             peers=None if grid or prepared.undo else self._peers(times, fold),
+            peers_rise=not prepared.undo and self._peers_rise(times[-1]),
             memo=self.memo,
         )
         actual = np.full(plan.horizon, np.nan)
@@ -136,6 +137,11 @@ class Cutter:
         peers = typical.set_index("time")["value"].loc[: times[-1]].iloc[-(fold.window or 0) :]
         peers = peers.loc[peers.first_valid_index() :]
         return peers if peers.count() > len(times) and peers.index[-len(times) :].equals(times) else None
+
+    def _peers_rise(self, origin: pd.Timestamp) -> bool:
+        typical = self.data.typical
+        known = 0 if typical.empty else typical["time"].array.searchsorted(origin, "right")
+        return bool(known and typical["rising"].iat[known - 1])
 
     def _even_grid(self, times: pd.DatetimeIndex, raw: Floats, plan: Plan) -> EvenGrid | None:
         """The grid that keeps the hours of the day in phase and, if the history has a weekly season, the weekdays."""

@@ -43,6 +43,8 @@ class History:
     given_periods: tuple[float, ...] | None = None
     peers: pd.Series | None = None
     """The log of the panel's typical series, if it starts before `times`. It ends with them, and may have gaps."""
+    peers_rise: bool = False
+    """The panel's series have hardly ever fallen, as running totals don't."""
     memo: dict[str, Any] = field(default_factory=dict)
     """Carried from each origin to the next, later one: a costly search can be done once and refitted from there."""
 

@@ -63,3 +63,28 @@ def test_the_other_series_values_after_an_origin_change_nothing_before_it():
     first, second = (core.compare(dataset(each), 6, ["auto"]).runs["auto"] for each in (panel, changed))
     assert first.fits["description"].str.contains("borrows").any()
     assert first.forecasts["forecast"].to_numpy() == pytest.approx(second.forecasts["forecast"].to_numpy())
+
+
+def cases(length=40):
+    counts = np.random.default_rng(0).poisson(5, (6, length)).cumsum(axis=1)
+    return {f"region {number}": dated(own, "D") for number, own in enumerate(counts)}
+
+
+@pytest.mark.parametrize("latest", [[3], [1, 6], [2, 2, 2], [1, 1, 1, 1, 1, 1, 1, 2]])
+def test_a_new_series_among_running_totals_does_not_fall(latest):
+    new = dated(np.append(np.zeros(40 - len(latest)), latest), "D")
+    table = core.forecast(dataset(cases() | {"new": new}), 7).query("series == 'new'")
+    assert table["lo_95"].min() == pytest.approx(latest[-1])
+    assert table["hi_80"].min() > latest[-1]
+
+
+def test_a_first_sale_among_ordinary_sales_is_no_running_total():
+    panel = {name: series.diff().fillna(5) for name, series in cases().items()}
+    assert of_new(core.forecast(dataset(panel | {"new": dated(3 * (np.arange(40) == 39), "D")}), 7)).max() < 1
+
+
+def test_falls_after_an_origin_do_not_unmake_the_running_totals_before_it():
+    panel = cases(60) | {"new": dated(3 * (np.arange(60) >= 52), "D")}
+    falling = {name: series.where(np.arange(60) < 53, 60.0 - np.arange(60)) for name, series in panel.items()}
+    tested = core.compare(dataset(falling), 7, ["auto"]).runs["auto"].forecasts
+    assert of_new(tested[tested["time"] >= panel["new"].index[53]]) == pytest.approx([3] * 7)

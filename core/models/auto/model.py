@@ -15,7 +15,7 @@ from . import long, short
 from .borrowing import with_borrowed_season
 from .describe import description, notes
 from .intermittent import forecast_intermittent, has_ended, is_intermittent, since_launch
-from .simple import FEWEST, exact_pattern, forecast_simple, kept_rising
+from .simple import FEWEST, exact_pattern, forecast_simple, is_running_total, kept_rising
 from .situation import Answer, Situation
 from .slow_seasons import with_slow_seasons
 from .spectrum import LEVEL
@@ -67,7 +67,14 @@ def _alone(history: History, request: Request) -> Prediction:
 
 
 def _answer(whole: Situation) -> Answer:
-    whole = since_launch(whole)
+    if whole.among_totals and is_running_total(whole) and whole.values[-1] > 0:
+        # However new it is, a running total starts at its first count, and its zeros are no lulls in demand.
+        whole = whole.latest(len(np.trim_zeros(whole.values, "f")))
+        return kept_rising(_by_method(whole), whole)
+    return _by_method(since_launch(whole))
+
+
+def _by_method(whole: Situation) -> Answer:
     periods, length = list(whole.seasons.values()), len(whole.values)
     simple_season = len(periods) <= 1 and all(not period % 1 and period <= short.LONGEST_PERIOD for period in periods)
     off_calendar = not whole.forced and any(name.startswith("Season of") for name in whole.seasons)
@@ -120,6 +127,7 @@ def _situation(history: History, values: Floats, slots: Ints, detail: bool) -> S
         {name: column for name, column in columns.items() if name not in history.holidays},
         holidays,
         detail,
+        history.peers_rise,
     )
 
 

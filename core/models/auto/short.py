@@ -21,6 +21,7 @@ def study(
     values: Floats, period: int, per_year: float, steps: int, forced: bool = False
 ) -> tuple[Members, Evidence, Mask]:
     """The members, their record, and the values that were set aside as wild."""
+    period = period if len(values) > period else 1
     calm, spikes = without_spikes(values, period, 6)
     members = run_members(calm, period, max(steps, reach_of(per_year)), forced)
     return members, gather(calm, members, per_year), spikes

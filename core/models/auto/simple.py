@@ -41,16 +41,21 @@ def forecast_simple(situation: Situation) -> Answer:
     return Answer(level + _wide(values, situation.horizon), np.append(np.nan, values[:-1]), method)
 
 
-def kept_rising(answer: Answer, situation: Situation) -> Answer:
-    """For a running total, which is told by never falling, a forecast and bands that do not fall either."""
+def is_running_total(situation: Situation) -> bool:
+    """One is told by never falling: over 30 values, or over fewer in a panel of such series."""
     values = situation.values
     falls = np.maximum(-np.diff(values), 0)
     # Daily and weekly counts get the odd small correction.
     allowance = 0.04 * (situation.seconds < 20 * DAY)
-    rising = np.mean(falls > 0) <= allowance and falls.sum() <= allowance * (values[-1] - values[0])
-    if len(values) < 30 or situation.seconds > 40 * DAY or not rising:
+    rising = np.sum(falls > 0) <= allowance * len(falls) and falls.sum() <= allowance * (values[-1] - values[0])
+    return bool(rising and (len(values) >= 30 or situation.among_totals) and situation.seconds <= 40 * DAY)
+
+
+def kept_rising(answer: Answer, situation: Situation) -> Answer:
+    """For a running total, a forecast and bands that do not fall."""
+    if not is_running_total(situation):
         return answer
-    quantiles = np.maximum.accumulate(np.maximum(answer.quantiles, values[-1]))
+    quantiles = np.maximum.accumulate(np.maximum(answer.quantiles, situation.values[-1]))
     lift = np.append(np.zeros(len(answer.fitted)), (quantiles - answer.quantiles)[:, MEDIAN])
     parts = answer.parts and answer.parts | {LEVEL: answer.parts[LEVEL] + lift}
     note = "The history keeps rising, as a running total does, so the forecast and its bands do not fall."

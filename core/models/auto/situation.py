@@ -31,6 +31,8 @@ class Situation:
     regressors: dict[str, Floats]
     holidays: dict[str, Floats]
     detail: bool
+    among_totals: bool = False
+    """The other series of its panel are running totals."""
 
     @property
     def horizon(self) -> int:
