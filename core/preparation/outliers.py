@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ..arrays import Floats, Ints, Mask
+from ..arrays import Floats, Ints, Mask, runs
 from .expectation import expect, interpolated, running_median
 
 FEWEST = 8
@@ -28,9 +28,9 @@ class Outliers:
 def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0, year: float = 0) -> Outliers:
     """The values more than `limit` robust standard deviations from what trend and seasons lead one to expect.
 
-    Gaps are NaN. A lasting change of level is no outlier, nor is a noisy stretch or time of day. Given the steps in a
-    `year`, nor is a peak that comes back each year, even in a history too short to show a season. Where most values
-    are zero, the zeros are kept and the other values are judged against each other.
+    Gaps are NaN. A lasting change of level is no outlier, nor is a bend in a smooth curve, nor a noisy stretch or time
+    of day. Given the steps in a `year`, nor is a peak that comes back each year, even in a history too short to show a
+    season. Where most values are zero, the zeros are kept and the other values are judged against each other.
     """
     if np.count_nonzero(values == 0) > np.count_nonzero(~np.isnan(values)) / 2:
         values, periods = np.where(values == 0, np.nan, values), ()
@@ -61,10 +61,20 @@ def find_outliers(values: Floats, periods: tuple[float, ...], limit: float = 4.0
         least = limit * np.nanmedian(np.abs(values - expected))
         low, high = np.minimum(low, expected - least), np.maximum(high, expected + least)
     mask, scores = (values < low) | (values > high), remainder / spread
+    spared = np.zeros(len(values), bool)
+    spared[present] = _smoothly_reached(mask[present], (parts.values - parts.season)[present], remainder[present])
     if year >= 4:
-        yearly = _recurring(np.flatnonzero(mask), np.where(present, remainder / usual, np.nan), year, limit)
-        mask[yearly], low[yearly], high[yearly] = False, np.fmin(low, values)[yearly], np.fmax(high, values)[yearly]
+        spared[_recurring(np.flatnonzero(mask), np.where(present, remainder / usual, np.nan), year, limit)] = True
+    mask[spared], low[spared], high[spared] = False, np.fmin(low, values)[spared], np.fmax(high, values)[spared]
     return Outliers(mask, expected, low, high, np.where(mask, scores, np.clip(scores, -limit, limit)))
+
+
+def _smoothly_reached(mask: Mask, values: Floats, misses: Floats) -> Mask:
+    """The runs of `mask` around which no change of slope is half their largest miss. A spike's is all of it."""
+    turns, smooth = np.pad(np.abs(np.diff(values, 2)), 1), np.zeros(len(mask), bool)
+    for start, stop in runs(mask):
+        smooth[start:stop] = turns[max(start - 1, 0) : stop + 1].max() < np.abs(misses[start:stop]).max() / 2
+    return smooth
 
 
 def _recurring(places: Ints, scores: Floats, year: float, limit: float) -> Ints:

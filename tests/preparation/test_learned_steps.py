@@ -255,3 +255,10 @@ def test_a_peak_every_52_weeks_belongs_to_the_yearly_season():
     values = np.random.default_rng(0).normal(100, 2, 143)
     values[[42, 46, 94, 98]] += [30, 60, 35, 50]
     assert not find_outliers(values, (52.18,), year=52.18).mask.any()
+
+
+def test_the_end_of_a_smooth_steep_climb_is_no_outlier_but_a_spike_there_is():
+    values = 100 + np.exp(np.arange(60) / 4) / 1e3 + np.random.default_rng(0).normal(size=60)
+    assert not find_outliers(values, ()).mask.any()
+    values[20] += 30
+    assert list(np.flatnonzero(find_outliers(values, ()).mask)) == [20]
