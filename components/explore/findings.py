@@ -24,6 +24,7 @@ GUIDE = (
 # Each topic's icon, and the tab and picture that hold its evidence. Marks on the chart need none.
 _TOPICS = {
     "trend": ("trending_up", "Decomposition", None),
+    "course": ("show_chart", "Stationarity", None),
     "season": ("cycle", "Pictures", "Seasonal plot"),
     "swings": ("airwave", "Pictures", "Rolling mean and spread"),
     "shift": ("stairs_2", "Pictures", "Rolling mean and spread"),

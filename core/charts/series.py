@@ -49,7 +49,7 @@ def findings_chart(split: Decomposition, found: Sequence[Finding], rows: slice =
     traces, visible = series_traces(subject, rows), range(len(subject))[rows]
     for finding in found:
         marks = [step for step in finding.marks if step in visible]
-        if finding.topic == "trend":
+        if finding.topic in ("trend", "course"):
             traces.append(
                 line(subject.times[rows], split.in_units(split.parts.trend[rows]), "Trend", FORECAST, width=2)
             )

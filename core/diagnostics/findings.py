@@ -6,7 +6,8 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, waves
+from ..forecasting.measures import is_proportional
 from ..preparation.outliers import find_outliers
 from ..running.cache import cached
 from ..timeline.clock import DAY
@@ -15,12 +16,14 @@ from ..wording import counted, listed, number, percent
 from .correlation import acf
 from .decompose import STRONG_SEASON, Decomposition, swings
 from .places import by_place
-from .profiles import detrended
+from .profiles import detrended, least_squares
 from .shifts import Shift, find_shifts
 from .subject import Subject
 from .trend import foresight, trend_slope
 
-Topic = Literal["trend", "season", "swings", "shift", "outliers", "gaps", "intermittency", "foresight", "nothing"]
+Topic = Literal[
+    "trend", "course", "season", "swings", "shift", "outliers", "gaps", "intermittency", "foresight", "nothing"
+]
 FEWEST = 8
 _RATES = {"a year": YEAR, "a month": YEAR / 12, "a day": DAY, "an hour": 3_600, "a minute": 60, "a second": 1}
 
@@ -55,6 +58,9 @@ def findings(split: Decomposition, outlier_limit: float) -> tuple[Finding, ...]:
         return (Finding("nothing", "No pattern found", f"Every value is {number(subject.values[0])}.", 1),)
     if (known := int(np.sum(~subject.filled))) < FEWEST:
         return (Finding("nothing", "Too short to tell", f"{counted(known, 'value')} can't show a pattern.", 1),)
+    if 0 < (others := np.count_nonzero(subject.values[~subject.filled])) < 3:
+        detail = f"Only {others} of its {counted(known, 'value')} {'is' if others == 1 else 'are'} not zero."
+        return (Finding("nothing", "Too little to tell", detail, 1),)
     sparse = list(_intermittency(split))
     year = subject.timeline.cycles.get("year", 0)
     # In intermittent demand every sale would count as an outlier, and every busy spell as a shift.
@@ -64,6 +70,7 @@ def findings(split: Decomposition, outlier_limit: float) -> tuple[Finding, ...]:
     calm = _calm(split, scores > outlier_limit)
     noticeable = 0.2 * np.std(split.parts.seasonal)
     shifts = [] if sparse else [shift for shift in find_shifts(calm) if abs(shift.size) > noticeable]
+    shifts = _without_echoes(split, calm, shifts)
     # A slope between many steps, like the teeth of a saw, says nothing of where the series is going.
     stepped = 0 < len(shifts) <= 2
     for shift in shifts if stepped else ():
@@ -81,6 +88,24 @@ def _calm(split: Decomposition, wild: np.ndarray) -> Floats:
     return np.interp(np.arange(len(adjusted)), kept, adjusted[kept])
 
 
+def _without_echoes(split: Decomposition, calm: Floats, shifts: list[Shift]) -> list[Shift]:
+    """A season of under three cycles takes in half of any step, and leaves its opposite a cycle away. Only a real step
+    shows again under a smooth season that is fitted beside the steps."""
+    thin = {period: season for period, season in split.parts.seasons.items() if 12 <= period > len(calm) / 3}
+    if not shifts or not thin:
+        return shifts
+    steps, seen = np.arange(len(calm)), calm + sum(thin.values())
+    smooth = np.hstack([waves(steps, period, (1, 2, 3, 4)) for period in thin])
+    near, places = len(calm) / 100 + 1, [shift.at for shift in shifts]
+    for echo in [at + way * period for at in places for period in thin for way in (-1, 1)]:
+        if near < echo < len(calm) - near and all(abs(echo - at) > near for at in places):
+            places.append(round(echo))
+    others = [np.ones(len(calm)), steps / len(calm), *((steps >= at) * 1.0 for at in places)]
+    weights = least_squares([*smooth.T, *others], seen)[0]
+    again = find_shifts(seen - smooth @ weights[: smooth.shape[1]])
+    return [shift for shift in again if any(abs(shift.at - at) <= near for at in places)]
+
+
 def _amount(change: float, in_logs: bool) -> str:
     """The size of a change: a percentage if it is one of logs."""
     return percent(abs(np.expm1(change))) if in_logs else number(abs(change))
@@ -92,7 +117,11 @@ def _trend(split: Decomposition, calm: Floats, shifted: bool) -> Iterator[Findin
         logs = np.log(calm)
         if np.exp(logs.mean()) * detrended(logs).std() < 0.7 * detrended(calm).std():
             calm, in_logs = logs, True
-    if not (slope := trend_slope(calm)):
+    slope, recent = trend_slope(calm), len(calm) // 4
+    end = max(2, len(calm) // 12)
+    opening, closing = calm[:end].mean(), calm[-end:].mean()
+    apart = abs(closing - opening) > max(2 * calm.std(), 3 * np.diff(calm).std(), 1e-12 * abs(opening))
+    if not slope and (shifted or not apart):
         return
     span = (subject.times[-1] - subject.times[0]).total_seconds()
     unit = next(name for name, seconds in _RATES.items() if span >= 1.5 * seconds)
@@ -100,10 +129,13 @@ def _trend(split: Decomposition, calm: Floats, shifted: bool) -> Iterator[Findin
     edge, levels = max(1, len(subject) // 50), split.in_units(split.parts.trend)
     first, last = number(levels[:edge].mean()), number(levels[-edge:].mean())
     detail = f"The underlying level went from about {first} {subject.when(0)} to {last} {subject.when(-1)}."
-    recent = len(calm) // 4
-    if recent >= 12 and (lately := trend_slope(calm[-recent:])) and not 0.6 < lately / slope < 1.6:
+    if recent >= 12 and (lately := trend_slope(calm[-recent:])) and not 0.6 < slope / lately < 1.6:
         way = "risen" if lately > 0 else "fallen"
         detail += f" Since {subject.label(-recent)} it has {way} by {_amount(lately * steps, in_logs)} {unit}."
+    if not slope:
+        headline = f"It ends well {'above' if closing > opening else 'below'} its start"
+        yield Finding("course", headline, f"{detail} Over the whole span there is no steady rate to count on.", 0.7)
+        return
     share = min(1.0, (slope * len(calm)) ** 2 / 12 / calm.var())
     headline = f"It {'rises' if slope > 0 else 'falls'} by about {_amount(slope * steps, in_logs)} {unit}"
     yield Finding("trend", headline + ", shifts apart" * shifted, detail, 0.4 + 0.55 * share)
@@ -111,6 +143,7 @@ def _trend(split: Decomposition, calm: Floats, shifted: bool) -> Iterator[Findin
 
 def _seasons(split: Decomposition) -> Iterator[Finding]:
     subject, parts = split.subject, split.parts
+    proportional = is_proportional(subject.name, subject.values)
     for period, strength in split.seasonal_strengths.items():
         season, places, fit = parts.seasons[period], by_place(subject, period), parts.trend + parts.seasonal
         with_it, without = (places.means(split.in_units(values)) for values in (fit, fit - season))
@@ -118,7 +151,7 @@ def _seasons(split: Decomposition) -> Iterator[Finding]:
         level = np.nanmean(effects if split.multiplicative else without)
         effects -= np.nanmean(effects)
         high, low = int(np.nanargmax(effects)), int(np.nanargmin(effects))
-        shares = split.multiplicative or (subject.values.min() >= 0 and 0 < level < 30 * (effects[high] - effects[low]))
+        shares = split.multiplicative or (proportional and 0 < level < 30 * (effects[high] - effects[low]))
         up, down = (percent(size / level) if shares else number(size) for size in np.abs(effects[[high, low]]))
         if places.unit == "step":
             peak = len(season) - round(period) + int(season[-round(period) :].argmax())
@@ -152,7 +185,7 @@ def _shifts(split: Decomposition, shifts: list[Shift]) -> Iterator[Finding]:
     start = subject.times[places[-1]]
     day = subject.label(places[-1]) if subject.timeline.seconds >= DAY else f"{start.day} {start:%b %Y}"
     step = NextStep(f"Train from {day}", "preparation.start", start.date())
-    headline = "The level shifts" + (" once" if len(places) == 1 else f" {len(places)} times")
+    headline = "The level shifts " + {1: "once", 2: "twice"}.get(len(places), f"{len(places)} times")
     yield Finding(
         "shift",
         headline,
@@ -214,19 +247,21 @@ def _foresight(subject: Subject, patterned: bool) -> Iterator[Finding]:
             detail = f"No trend or season is clear, though {counted(count, 'value')} could hide one."
         yield Finding("nothing", "No pattern found", detail, 1)
     elif misses:
-        simple = min(misses.by_average, misses.by_last)
-        if misses.by_pattern < 0.9 * simple:
-            headline = (
-                f"Its past makes it {'much' if misses.by_pattern < 0.6 * simple else 'somewhat'} easier to forecast"
-            )
+        if misses.ratio >= 0.9 and subject.periods:
+            # A smooth season shows only further on: the next minute is like this one, but the evening is not.
+            later = foresight(subject.values, ~subject.filled, subject.periods, int(min(subject.periods) / 2))
+            misses = later if later and later.ratio < 0.9 else misses
+        if misses.ratio < 0.9:
+            headline = f"Its past makes it {'much' if misses.ratio < 0.6 else 'somewhat'} easier to forecast"
         else:
-            headline = f"Its {'last value' if simple == misses.by_last else 'average'} is hard to beat as a forecast"
+            rule = "last value" if misses.by_last < 0.9 * misses.by_average else "average"
+            headline = f"Its {rule} is hard to beat as a forecast"
         floor = 1e-9 * subject.values.std()
         pattern, last, average = (
             number(m if m > floor else 0) for m in (misses.by_pattern, misses.by_last, misses.by_average)
         )
         detail = (
-            f"{subject.timeline.span(1)} ahead, a simple pattern missed by {pattern} on recent data that it hadn't "
-            f"seen. Repeating the last value missed by {last}, and the average by {average}."
+            f"{subject.timeline.span(misses.ahead)} ahead, a simple pattern missed by {pattern} on recent data "
+            f"that it hadn't seen. Repeating the last value missed by {last}, and the average by {average}."
         )
         yield Finding("foresight", headline, detail, 0.39)

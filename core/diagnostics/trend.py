@@ -1,4 +1,4 @@
-"""Whether a series has a direction, and how well its next step can be foreseen."""
+"""Whether a series has a direction, and how well it can be foreseen."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,21 +34,28 @@ def trend_slope(values: Floats) -> float:
 
 @dataclass(frozen=True)
 class Foresight:
-    """Mean absolute errors one step ahead, over the last third of a series."""
+    """Mean absolute errors some steps ahead, over the last third of a series."""
 
+    ahead: int
     by_average: float
     by_last: float
     by_pattern: float
 
+    @property
+    def ratio(self) -> float:
+        """The pattern's error, as a share of the better simple rule's."""
+        simple = min(self.by_average, self.by_last)
+        return self.by_pattern / simple if simple else 1.0
 
-def foresight(values: Floats, scored: np.ndarray, periods: Sequence[float]) -> Foresight | None:
+
+def foresight(values: Floats, scored: np.ndarray, periods: Sequence[float], ahead: int = 1) -> Foresight | None:
     """The average, the last value, and a regression on recent and seasonal lags, fitted on the first two thirds."""
     shortest = min(periods, default=0)
     if 3 * shortest > len(values):
         return None  # A pattern without the season would make a seasonal series look unpredictable.
     tested = [period for period in periods if period == shortest or 5 * period <= len(values)]
     seasonal = [round(period) + extra for period in tested for extra in (0, 1)]
-    lags = sorted({1, *range(1, min(3, len(values) // 20) + 1), *seasonal})
+    lags = sorted({ahead, *range(ahead, ahead + min(3, len(values) // 20)), *seasonal})
     start = max(lags[-1], len(values) - 50_000)
     split = len(values) - (len(values) - start) // 3
     if split - start < 2 * len(lags) + 8 or not scored[split:].any():
@@ -56,5 +63,5 @@ def foresight(values: Floats, scored: np.ndarray, periods: Sequence[float]) -> F
     values = values - values[:split].mean()
     columns = np.array([np.ones(len(values) - start), *(values[start - lag : len(values) - lag] for lag in lags)])
     weights = least_squares(list(columns[:, : split - start]), values[start:split])[0]
-    guesses = (0, values[split - 1 : -1], weights @ columns[:, split - start :])
-    return Foresight(*(float(np.abs(values[split:] - guess)[scored[split:]].mean()) for guess in guesses))
+    guesses = (0, values[split - ahead : -ahead], weights @ columns[:, split - start :])
+    return Foresight(ahead, *(float(np.abs(values[split:] - guess)[scored[split:]].mean()) for guess in guesses))

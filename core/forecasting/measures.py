@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from ..arrays import Floats
 from ..dataset import Dataset
 from ..preparation.lifetime import is_amount
 from .settings import Measure, Totals
@@ -44,6 +45,6 @@ def measure_for(data: Dataset, settings: Totals) -> Measure:
     return "sum" if (whole and restless) or np.mean(values == 0) > 0.1 else "mean"
 
 
-def is_proportional(target: str, actual: pd.Series) -> bool:
+def is_proportional(target: str, actual: pd.Series | Floats) -> bool:
     """Whether a change can be given as a percentage. It cannot for a temperature, or anything that goes negative."""
     return bool(actual.min() >= 0) and not re.search(r"(?<![a-z])temp(erature)?s?(?![a-z])|°", target.lower())

@@ -107,6 +107,8 @@ class Timeline(Spec):
         hours, rest = divmod(steps * self.seconds, 3_600)
         if hours and not rest and self.seconds < 3_600:
             return counted(int(hours), f"{kind}hour")
+        if hours >= 2 and self.unit == "minute":
+            return f"{counted(int(hours), f'{kind}hour')} {counted(int(rest // 60), 'minute')}"
         return counted(steps * self.count, kind + self.unit)
 
     def label(self, time: pd.Timestamp) -> str:

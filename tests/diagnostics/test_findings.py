@@ -194,3 +194,34 @@ def test_a_few_years_of_a_strong_season_are_not_called_hard_to_forecast(months):
     findings = core.explore(dated(seasonal(months, noise=0.5))).findings
     assert not [each.headline for each in findings if "hard to beat" in each.headline]
     assert any("easier to forecast" in each.headline for each in findings) == (months >= 36)
+
+
+def test_a_shift_within_two_yearly_cycles_is_not_found_again_a_year_away():
+    days, hits = np.arange(730), 0
+    for at, noise in zip(range(60, 660, 30), noises(20, 730), strict=True):
+        shift = found(50 + 20 * np.sin(2 * np.pi * days / 365) + 20 * (days >= at) + 3 * noise, "D").get("shift")
+        hits += bool(shift and len(shift.marks) == 1 and abs(shift.marks[0] - at) <= 2)
+    assert hits >= 17
+
+
+def test_a_climb_at_no_steady_rate_is_still_reported():
+    results = [found(np.maximum(T - 90, 0) ** 2 / 200 + np.cumsum(noise) / 5) for noise in noises(10)]
+    assert all(topics.keys() & {"trend", "course"} for topics in results)
+    assert {topics["course"].headline for topics in results if "course" in topics} == {"It ends well above its start"}
+
+
+def test_a_smooth_season_makes_a_series_foreseeable_further_on():
+    steps = np.arange(8 * 288)
+    values = 10 * np.sin(2 * np.pi * steps / 288) + lfilter([1], [1, -0.95], noises(1, len(steps))[0])
+    finding = found(values, "5min")["foresight"]
+    assert "easier to forecast" in finding.headline and finding.detail.startswith("12 hours ahead")
+
+
+def test_a_temperature_s_season_is_in_degrees_and_not_in_percent():
+    values = 15 + 8 * np.sin(np.pi * T / 6) + noises(1)[0]
+    details = [core.explore(dated(values, name=name)).findings[0].detail for name in ("Temperature", "Sales")]
+    assert ["%" in detail for detail in details] == [False, True]
+
+
+def test_one_value_among_zeros_is_not_called_white_noise():
+    assert found(np.r_[np.zeros(60), 2, 0, 0], "D")["nothing"].detail == "Only 1 of its 63 values is not zero."

@@ -7,14 +7,14 @@ from typing import Annotated, ClassVar
 import numpy as np
 from pydantic import Field
 
-from ...arrays import Floats
+from ...arrays import Floats, waves
 from ...errors import LagwiseError
 from ...wording import counted, listed
 from ..contract import Abilities, Request
 from ..history import History
 from ..prediction import Prediction
 from .arma import Orders, Regression
-from .harmonics import Harmonics, choose_harmonics, first_harmonics, waves
+from .harmonics import Harmonics, choose_harmonics, first_harmonics
 from .orders import Given, choose_differences, search
 from .window import LONGEST_NATIVE_PERIOD, MIXED, Estimate, Statistical, Window
 

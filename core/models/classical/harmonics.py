@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ...arrays import Floats
+from ...arrays import Floats, waves
 
 MOST_HARMONICS = 26
 MOST_NESTED_HARMONICS = 84
@@ -16,13 +16,6 @@ MOST_MEANS = 40_000
 
 Harmonics = dict[float, list[int]]
 """For each period, the multiples of its frequency that are used."""
-
-
-def waves(steps: Floats, period: float, multiples: Sequence[int]) -> Floats:
-    """A cosine column for each multiple, then a sine column for each."""
-    angles = np.outer(steps % period, np.asarray(multiples) * (2 * np.pi / period))
-    # Rounded, so that the sine at half a cycle a step is exactly zero rather than noise that a fit could magnify.
-    return np.round(np.hstack([np.cos(angles), np.sin(angles)]), 12)
 
 
 def holds_a_season(period: float, periods: Sequence[float]) -> bool:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from pydantic import Field
 
-from ...arrays import Floats
+from ...arrays import Floats, waves
 from ...errors import LagwiseError
 from ...spec import Column
 from ...wording import counted, listed
@@ -14,7 +14,7 @@ from ..contract import Abilities, Request
 from ..history import History
 from ..prediction import Prediction
 from .arima import seasonal_waves
-from .harmonics import least_squares, waves
+from .harmonics import least_squares
 from .orders import choose_differences
 from .window import Estimate, Statistical, Window, linear_errors
 
