@@ -32,10 +32,15 @@ def test_it_gives_the_librarys_own_quantiles_and_beats_naive(model):
 
     values = seasonal(132)
     (made,) = predict(model, history(values[:120]))
-    pipeline = BaseChronosPipeline.from_pretrained(model.weights.found())
+    pipeline = BaseChronosPipeline.from_pretrained(model.weights.found(), use_kernels=False)
     quantiles, _ = pipeline.predict_quantiles([torch.tensor(values[:120]).float()], 12, [0.1, 0.5, 0.9])
     np.testing.assert_allclose(made.quantiles[:, MEDIAN - 2 : MEDIAN + 3 : 2], quantiles[0].reshape(12, 3), rtol=1e-4)
     assert np.abs(made.point - values[120:]).mean() < 0.5 * np.abs(values[119] - values[120:]).mean()
+
+
+@both
+def test_it_fetches_no_compiled_code(model):
+    assert not chronos._pipeline(with_weights(model).weights.found(), *model.classes).model.use_kernels
 
 
 @both

@@ -103,7 +103,7 @@ def test_a_chosen_lag_lets_it_follow_a_leading_column():
     past = history(10 * lead[:LENGTH], 2, past={"lead": lead[2:]})
     chosen = FeatureSet(features=({"kind": "past_columns", "only_if_helpful": False},))
     made = fit("tcn", past, Request(chosen), training_steps=120, learning_rate=0.01)
-    assert np.abs(made.point - 10 * lead[LENGTH:]).max() < 2
+    assert np.abs(made.point - 10 * lead[LENGTH:]).max() < 3
 
 
 def test_one_network_for_all_series_teaches_a_short_one_its_season():

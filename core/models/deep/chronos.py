@@ -41,8 +41,9 @@ def _pipeline(folder: Path, network: str, pipeline: str) -> Any:
     logging.disable_progress_bar()
     kind = getattr(chronos2, network, None) or getattr(chronos_bolt, network)
     try:
+        # By default the library may swap layers for compiled kernels, which it fetches from the hub.
         loaded, report = kind.from_pretrained(
-            folder, use_safetensors=True, local_files_only=True, output_loading_info=True
+            folder, use_safetensors=True, local_files_only=True, use_kernels=False, output_loading_info=True
         )
         if report["missing_keys"]:
             raise ValueError("they belong to another model")

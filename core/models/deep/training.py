@@ -122,12 +122,18 @@ def _repeatable() -> Iterator[None]:
     """Training with the same result on any count of cores, which leaves the caller's random state as it was."""
     with _ONE_AT_A_TIME, isolate_rng():
         logging.getLogger("lightning_fabric.utilities.seed").setLevel(logging.WARNING)
-        threads = torch.get_num_threads()
+        threads, ordered = torch.get_num_threads(), torch.are_deterministic_algorithms_enabled()
+        lenient = torch.is_deterministic_algorithms_warn_only_enabled()
         torch.set_num_threads(1)
+        if device().type != "cpu" and not ordered:
+            # A GPU's quickest convolutions add up in no fixed order.
+            torch.use_deterministic_algorithms(True, warn_only=True)
         try:
             yield
         finally:
             torch.set_num_threads(threads)
+            if torch.are_deterministic_algorithms_enabled() != ordered:
+                torch.use_deterministic_algorithms(ordered, warn_only=lenient)
 
 
 class _Learner:
