@@ -1,7 +1,8 @@
 """A form for any `Spec`, generated from its fields."""
 
 import datetime
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
@@ -36,16 +37,20 @@ def form(
 
     infos = type(spec).model_fields
     drawn = [(name, found) for name in (infos if fields is None else fields) if (found := _widget(infos[name]))]
-    for start in range(0, len(drawn), across):
-        for place, (name, (widget, options)) in zip(st.columns(across), drawn[start : start + across], strict=False):
-            info, value = infos[name], getattr(spec, name)
-            with place:
-                label = info.title or name.replace("_", " ").capitalize()
-                store = partial(_store, change, name, value, info)
-                shown = _shown(value, options)
-                if widget is st.multiselect:
-                    options["options"] = list(dict.fromkeys([*options["options"], *shown]))
-                bound(widget, label, shown, store, key=f"{key}.{name}", help=info.description, **options)
+    for (name, (widget, options)), place in zip(drawn, _places(across), strict=False):
+        info, value = infos[name], getattr(spec, name)
+        label = info.title or name.replace("_", " ").capitalize()
+        store = partial(_store, change, name, value, info)
+        shown = _shown(value, options)
+        if widget is st.multiselect:
+            options["options"] = list(dict.fromkeys([*options["options"], *shown]))
+        with place:
+            bound(widget, label, shown, store, key=f"{key}.{name}", help=info.description, **options)
+
+
+def _places(across: int) -> Iterator[AbstractContextManager[Any]]:
+    while True:
+        yield from st.columns(across) if across > 1 else [nullcontext()]
 
 
 def recipe_form(path: str, fields: Iterable[str] | None = None, across: int = 3) -> None:

@@ -1,6 +1,7 @@
 """Running work from a page, with progress and Cancel."""
 
 import time
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -10,6 +11,7 @@ from core.running.tasks import Priority, Work
 
 from .server import executor
 from .text import plain
+from .workspace import current
 
 T = TypeVar("T")
 
@@ -37,6 +39,18 @@ def _until_disconnected(_held: dict[str, Job[Any]]) -> dict[str, Job[Any]]:
 def forget(slot: str) -> None:
     """Drop the job in `slot`, so that the next view of the page starts it afresh."""
     jobs().pop(slot, None)
+    st.session_state.pop(f"kept:{slot}", None)
+
+
+def kept(slot: str, make: Callable[[], T], *more: object) -> T:
+    """The last thing made in `slot`, while the data, the recipe and `more` stay the same. So a return to a page finds
+    all that was worked out from it, such as scores and sample paths."""
+    workspace = current()
+    key = (workspace.panel.fingerprint, workspace.recipe, *more)
+    held: tuple[object, T] | None = st.session_state.get(f"kept:{slot}")
+    if held is None or held[0] != key:
+        held = st.session_state[f"kept:{slot}"] = key, make()
+    return held[1]
 
 
 def start(slot: str, work: Work[T], priority: Priority = Priority.ASKED) -> Job[T]:

@@ -13,7 +13,7 @@ from components.forecast.scenarios import scenarios
 from components.forecast.totals import totals
 from components.forecast.why import why
 from components.page import begin, guarded
-from components.progress import wait
+from components.progress import kept, wait
 from core.forecasting.forecast import chosen_model, forecast_work
 from core.models.deep.weights import lacking
 from core.running.tasks import Priority
@@ -35,7 +35,8 @@ with st.container(), guarded():
     if not lacking([model := chosen_model(workspace.recipe)]):
         urgency = Priority.FIRST_FORECAST if model.name == "auto" else Priority.FORECAST
         work = forecast_work(workspace.panel, workspace.recipe, workspace.shown_name)
-        result = wait("forecast", work, "Forecasting", urgency)
+        if (fresh := wait("forecast", work, "Forecasting", urgency)) is not None:
+            result = kept("forecast", lambda: fresh)
     alert(workspace)
 if result is not None:
     record_place = overview(workspace, result)

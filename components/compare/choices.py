@@ -23,8 +23,8 @@ def fold_choices(workspace: Workspace) -> None:
     """The horizon and the folds in one row, with the rest under More."""
     data, recipe = workspace.shown, workspace.recipe
     first, *rest = recipe.validation.in_use
-    horizon, scheme, more = st.columns([3, 7, 2], vertical_alignment="bottom")
-    with horizon:
+    row = st.container(horizontal=True, vertical_alignment="bottom")
+    with row:
         if recipe.validation.scheme == "holdout":
             recipe_form("validation", [first], across=1)
             first = rest.pop(0)
@@ -32,9 +32,8 @@ def fold_choices(workspace: Workspace) -> None:
             steps = horizon_of(data, recipe)
             label = f"Horizon: {data.timeline.span(steps)}"
             choice(st.number_input, label, "horizon", steps, min_value=1, max_value=100_000, key="compare:horizon")
-    with scheme:
-        recipe_form("validation", ["scheme", first], across=2)
-    with more.popover("More", icon=":material/tune:", width="stretch"):
+        recipe_form("validation", ["scheme", first], across=1)
+    with row.popover("More", icon=":material/tune:"):
         recipe_form("validation", rest, across=1)
         choice(
             st.selectbox,

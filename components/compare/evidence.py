@@ -46,7 +46,8 @@ TRAINING = (
 
 def evidence(comparison: Comparison) -> None:
     views = {
-        "Forecasts and folds": _forecasts,
+        "Forecasts": _forecasts,
+        "Folds": _folds,
         "Errors in detail": _errors,
         "Inside a model": inside_a_model,
         "Residuals": residuals,
@@ -62,9 +63,12 @@ def _forecasts(comparison: Comparison) -> None:
         tables = [run.with_bands([80, 95]).assign(model=label) for label, run in comparison.runs.items()]
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
-    design, call = comparison.design, 'core.compare(data).runs["auto"].forecasts'
+    call = 'core.compare(data).runs["auto"].forecasts'
     show_chart(backtest_chart(comparison), "backtest", FORECASTS, call, forecasts)
-    st.markdown("**The folds**")
+
+
+def _folds(comparison: Comparison) -> None:
+    design = comparison.design
     chart = folds_chart(design, comparison.data.about.time_name)
     show_chart(chart, "folds", FOLDS, "core.compare(data).design.spans", lambda: design.spans)
 

@@ -20,7 +20,7 @@ from ..controls import action, view_choice
 from ..navigation import go_to
 from ..text import plain
 from ..workspace import Workspace
-from .state import forget_run, start_comparison
+from .state import comparison_of, forget_run, start_comparison
 from .weights import offer_downloads
 
 POLL_SECONDS = 0.4
@@ -38,8 +38,8 @@ def standings(workspace: Workspace) -> Comparison:
     next((job for job in jobs.values() if not job.done), next(iter(jobs.values()))).wait(QUIET_SECONDS)
     running = [label for label, job in jobs.items() if not job.done]
     cancelled = [label for label, job in jobs.items() if job.cancelled]
-    runs = {label: job.result() for label, job in jobs.items() if label not in (*running, *cancelled, *unready)}
-    comparison = Comparison(workspace.shown, workspace.recipe, runs)
+    runs = {label: job.result for label, job in jobs.items() if label not in (*running, *cancelled, *unready)}
+    comparison = comparison_of(workspace, runs)
     # One container whatever it holds, so that what follows keeps its place, and its state, as models finish.
     with st.container():
         if running:

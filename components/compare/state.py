@@ -1,17 +1,21 @@
 """This tab's comparison: its jobs, and what other pages may ask of it."""
 
+from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from core.errors import LagwiseError
 from core.evaluation.compare import Comparison, comparison_works
+from core.evaluation.run import Run
 from core.models.contract import Model
 from core.running.cache import recall
 from core.running.executor import Job
 
-from ..progress import forget, jobs, start
+from ..progress import forget, jobs, kept, start
 from ..workspace import Workspace, current
 
 _SLOT = "compare:"
+_SCORED = "comparison"
 
 
 def start_comparison(workspace: Workspace) -> dict[str, Job[Any]]:
@@ -30,6 +34,16 @@ def forget_run(*labels: str) -> None:
     """Have these models start afresh at the next view of the page."""
     for label in labels:
         forget(_SLOT + label)
+    forget(_SCORED)
+
+
+def comparison_of(workspace: Workspace, runs: Mapping[str, Callable[[], Run]]) -> Comparison:
+    """The comparison of some finished runs of the shown series."""
+
+    def gather() -> Comparison:
+        return Comparison(workspace.shown, workspace.recipe, {label: run() for label, run in runs.items()})
+
+    return kept(_SCORED, gather, *runs)
 
 
 def finished_comparison(workspace: Workspace) -> Comparison | None:
@@ -39,17 +53,17 @@ def finished_comparison(workspace: Workspace) -> Comparison | None:
         works = comparison_works(data, recipe)
     except LagwiseError:
         return None
-    runs = {}
+    runs: dict[str, Callable[[], Run]] = {}
     for label, work in works.items():
-        job, kept = jobs().get(_SLOT + label), [recall(key) for key in work.key]
-        if all(result is not None for result in kept):
-            runs[label] = work.combine(kept)
+        job, results = jobs().get(_SLOT + label), [recall(key) for key in work.key]
+        if all(result is not None for result in results):
+            runs[label] = partial(work.combine, results)
         # A failure is never cached, so only the job knows of it.
         elif job is not None and job.work.key == work.key and job.done and not job.cancelled:
-            runs[label] = job.result()
+            runs[label] = job.result
         else:
             return None
-    return Comparison(data, recipe, runs)
+    return comparison_of(workspace, runs)
 
 
 def recommended_model(workspace: Workspace) -> Model | None:

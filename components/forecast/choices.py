@@ -2,6 +2,7 @@
 
 import datetime
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -25,30 +26,27 @@ def choices(workspace: Workspace) -> None:
     _adopt_recommendation(workspace)
     data, recipe = workspace.panel, workspace.recipe
     timeline, horizon = data.timeline, horizon_of(data, recipe)
-    model, steps, end, levels, more = st.columns([4, 2.4, 2.4, 4, 1.9], vertical_alignment="bottom")
+    row = st.container(horizontal=True, vertical_alignment="bottom")
     notices, pick = st.container(), partial(workspace.change, "forecasting.model")
-    with model:
+    with row:
         model_picker(chosen_model(recipe), pick, key="forecast_model", notices=notices)
-    with steps:
-        horizon_input(workspace, "forecast_steps")
-    with end:
+        horizon_input(workspace, "forecast_steps", width=160)
         last = timeline.clock(future_times(data, horizon))[-1].date()
-        limits = {"min_value": min(last, datetime.date(1700, 1, 1)), "max_value": datetime.date.max}
+        limits = {"min_value": min(last, datetime.date(1700, 1, 1)), "max_value": datetime.date.max, "width": 140}
         save = partial(_end_on, workspace)
         bound(st.date_input, "Or end date", last, save, key="forecast_end", format="YYYY-MM-DD", **limits)
-    with levels:
         shown = [f"{level:g}%" for level in recipe.forecasting.levels]
         options = list(dict.fromkeys([*(f"{level}%" for level in USUAL_LEVELS), *shown]))
-        typed = {"options": options, "accept_new_options": True, "placeholder": "Choose, or type any level"}
+        typed = {"options": options, "accept_new_options": True, "placeholder": "Choose, or type one", "width": 230}
         bound(st.multiselect, "Bands", shown, partial(_set_levels, workspace), key="forecast_levels", **typed)
-    with more, st.popover("More", width="stretch"):
-        _more(workspace)
+        with st.popover("More"):
+            _more(workspace)
 
 
-def horizon_input(workspace: Workspace, key: str) -> None:
+def horizon_input(workspace: Workspace, key: str, **options: Any) -> None:
     timeline, horizon = workspace.panel.timeline, horizon_of(workspace.panel, workspace.recipe)
     label = f"Horizon, in {timeline.unit}s" if timeline.count == 1 else "Horizon, in steps"
-    choice(st.number_input, label, "horizon", horizon, min_value=1, max_value=LONGEST_HORIZON, key=key)
+    choice(st.number_input, label, "horizon", horizon, min_value=1, max_value=LONGEST_HORIZON, key=key, **options)
 
 
 def _adopt_recommendation(workspace: Workspace) -> None:

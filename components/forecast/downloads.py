@@ -25,6 +25,7 @@ FORMATS = {
     ".ipynb": ("Notebook", "book_2", "The same numbers in Jupyter, with the chart, totals and parts."),
     ".lagwise": ("Project", "folder_zip", "Your files, your choices and this forecast. Open it on the Data page."),
 }
+IN_VIEW = 3
 
 
 def downloads(workspace: Workspace, name: str | None = None) -> None:
@@ -33,21 +34,29 @@ def downloads(workspace: Workspace, name: str | None = None) -> None:
     if name is not None and count > 1 and view_choice(st.toggle, f"Export all {count:,} series", "export_all", False):
         name = None
     stem = f"{PurePath(project.sources[0].name).stem}_forecast"
+
+    def button(suffix: str) -> None:
+        label, icon, about = FORMATS[suffix]
+        if suffix in (".py", ".ipynb") and not sample_name(project.sources):
+            about += f" Run it in the folder that holds {plain(listed(file_names(project.sources)))}."
+        st.download_button(
+            label,
+            partial(_content, suffix, project, name),
+            stem + suffix,
+            MEDIA_TYPES[suffix],
+            key=f"export{suffix}",
+            help=about,
+            on_click="ignore",
+            type="primary" if suffix == ".csv" else "secondary",
+            icon=f":material/{icon}:",
+        )
+
     with st.container(horizontal=True):
-        for suffix, (label, icon, about) in FORMATS.items():
-            if suffix in (".py", ".ipynb") and not sample_name(project.sources):
-                about += f" Run it in the folder that holds {plain(listed(file_names(project.sources)))}."
-            st.download_button(
-                label,
-                partial(_content, suffix, project, name),
-                stem + suffix,
-                MEDIA_TYPES[suffix],
-                key=f"export{suffix}",
-                help=about,
-                on_click="ignore",
-                type="primary" if suffix == ".csv" else "secondary",
-                icon=f":material/{icon}:",
-            )
+        for suffix in list(FORMATS)[:IN_VIEW]:
+            button(suffix)
+        with st.popover("Script or project", icon=":material/code:"):
+            for suffix in list(FORMATS)[IN_VIEW:]:
+                button(suffix)
 
 
 def _content(suffix: str, project: Project, name: str | None) -> bytes:

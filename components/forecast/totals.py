@@ -13,7 +13,7 @@ from core.forecasting.totals import chance_above, period_for, periods_for
 from core.wording import number
 
 from ..chart import show_chart
-from ..controls import bound, choice
+from ..controls import bound, choice, view_choice
 from ..workspace import Workspace
 from .overview import show_printed
 
@@ -27,22 +27,20 @@ GUIDE = (
 def totals(workspace: Workspace, result: Forecast) -> None:
     settings, timeline = workspace.recipe.forecasting, result.data.timeline
     by, measure = period_for(timeline, result.horizon, settings.totals), measure_for(workspace.panel, settings.totals)
-    places = st.columns(4)
-    with places[0]:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
         periods = {"options": periods_for(timeline), "format_func": str.capitalize}
         bound(
             st.selectbox, "By", by, lambda by: workspace.change("forecasting.totals.by", by), key="totals_by", **periods
         )
-    with places[1]:
         choice(
             st.selectbox, "As", "forecasting.totals.measure", measure, options=list(MEASURES), format_func=MEASURES.get
         )
-    with places[2]:
-        months = {"options": range(1, 13), "format_func": calendar.month_name.__getitem__}
-        choice(st.selectbox, "Fiscal year starts in", "preparation.fiscal_start", key="totals_fiscal", **months)
-    with places[3]:
         empty = {"value": None, "placeholder": "Type a number", "format": "%.15g", "step": 1.0}
         threshold = choice(st.number_input, "Chance of passing", "forecasting.totals.threshold", **empty)
+        with st.popover("More"):
+            months = {"options": range(1, 13), "format_func": calendar.month_name.__getitem__}
+            choice(st.selectbox, "Fiscal year starts in", "preparation.fiscal_start", key="totals_fiscal", **months)
+            drawn = view_choice(st.toggle, "Draw the totals as a chart", "totals_chart", False)
     if threshold is not None:
         whole, any_step = chance_above(result.one(), measure, threshold)
         st.write(
@@ -52,5 +50,6 @@ def totals(workspace: Workspace, result: Forecast) -> None:
         )
     table = result.totals(by=by, measure=measure)
     show_printed(printed_totals(table))
-    chart = totals_chart(table, settings.range_level, result.data.target)
-    show_chart(chart, "totals", GUIDE, f'core.outlook(data, recipe=recipe).totals(by="{by}")', lambda: table)
+    if drawn:
+        chart = totals_chart(table, settings.range_level, result.data.target)
+        show_chart(chart, "totals", GUIDE, f'core.outlook(data, recipe=recipe).totals(by="{by}")', lambda: table)

@@ -58,18 +58,22 @@ def backtest_chart(comparison: Comparison, name: str | None = None) -> go.Figure
     actual = actual.iloc[-(tested + max(tested // 3, 2 * design.horizon, 12)) :]
     traces = [line(actual.index, actual, "Actual", width=2.5)]
     for label, style in _styles(comparison).items():
-        table = comparison.runs[label].with_bands([80])
-        folds = [rows for _, rows in table[table["series"] == actual.name].groupby("fold")]
-        if not folds:
+        run = comparison.runs[label]
+        own = np.flatnonzero(run.forecasts["series"] == actual.name)
+        if not len(own):
             continue
+        fold, time, point = (on_axis(run.forecasts[column]) for column in ("fold", "time", "forecast"))
+        folds = [own[fold[own] == number] for number in np.unique(fold[own])]
         # An empty point after each fold breaks the line there.
-        times = pd.concat([part for rows in folds for part in (rows["time"], rows["time"].iloc[-1:])])
-        values = np.concatenate([np.append(rows["forecast"], np.nan) for rows in folds])
+        times = np.concatenate([time[[*rows, rows[-1]]] for rows in folds])
+        values = np.concatenate([np.append(point[rows], np.nan) for rows in folds])
         traces.append(line(times, values, **style, **({"mode": "lines+markers"} if design.horizon <= 3 else {})))
         if label == comparison.recommended:
-            for place, rows in enumerate(folds):
-                shade = band(rows["time"], rows["lo_80"], rows["hi_80"], "80% band", style["colour"], 0.13)
-                traces.append({**shade, "legendgroup": "band", "showlegend": place == 0, "legendrank": 2000})
+            low, high = run.with_bands([80])[["lo_80", "hi_80"]].to_numpy().T
+            shades = [band(time[rows], low[rows], high[rows], "80% band", style["colour"], 0.13) for rows in folds]
+            x = np.concatenate([np.append(shade["x"], shade["x"][-1]) for shade in shades])
+            y = np.concatenate([np.append(shade["y"], np.nan) for shade in shades])
+            traces.append({**shades[0], "x": x, "y": y, "legendrank": 2000})
     shapes = [span(spans["test_from"].iloc[0], spans["test_to"].iloc[-1], "Test")]
     if actual.index[0] < spans["origin"].iloc[0]:
         shapes.append(span(actual.index[0], spans["origin"].iloc[0], "Training"))

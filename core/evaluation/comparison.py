@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from ..arrays import Floats
 from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..models.contract import Model
@@ -96,10 +97,14 @@ class Comparison:
         tied = board.loc[near & board["verdict"].isin([BEST, TIED, TOO_FEW]), "model"]
         return min(tied, key=self._complexity, default=None)
 
-    @property
+    @cached_property
     def verdict(self) -> str:
         """Who won, whether clearly, and what to use, in plain words."""
-        return verdict_in_words(self.leaderboard, self.models, self.recommended, self.ranked_by, self.data)
+        board = self.leaderboard
+        unproved = list(board.loc[(board["verdict"] == TOO_FEW) & board["p_value"].notna(), "model"])
+        gaps = self._gaps(board["model"][0], unproved) if unproved else []
+        swept = [label for label, gap in zip(unproved, gaps, strict=True) if (gap > 0).all()]
+        return verdict_in_words(board, self.models, self.recommended, self.ranked_by, self.data, swept)
 
     @cached_property
     def notes(self) -> list[str]:
@@ -154,9 +159,7 @@ class Comparison:
         if not scored:
             return p_values, verdicts
         best, rivals = scored[0], [label for label in scored[1:] if self._reliable(label)]
-        by_fold = [score(self._levelled[label], "fold")[self.ranked_by].to_numpy() for label in (best, *rivals)]
-        gaps = [np.where(np.isclose(each, by_fold[0], rtol=1e-9, atol=0), 0, each - by_fold[0]) for each in by_fold[1:]]
-        gaps = [gap[~np.isnan(gap)] for gap in gaps]
+        gaps = self._gaps(best, rivals)
         adjusted = holm(np.array([diebold_mariano(gap, self.design.overlap) for gap in gaps]))
         verdicts[best] = BEST
         for label, gap, p_value in zip(rivals, gaps, adjusted, strict=True):
@@ -164,6 +167,12 @@ class Comparison:
             p_values[label] = p_value
             verdicts[label] = WORSE if p_value < LEVEL and gap.mean() > 0 else TIED if near else TOO_FEW
         return p_values, verdicts
+
+    def _gaps(self, best: str, rivals: Sequence[str]) -> list[Floats]:
+        """How much more each rival missed by than the best, in each fold that scored both."""
+        own, *others = (score(self._levelled[label], "fold")[self.ranked_by].to_numpy() for label in (best, *rivals))
+        gaps = [np.where(np.isclose(each, own, rtol=1e-9, atol=0), 0, each - own) for each in others]
+        return [gap[~np.isnan(gap)] for gap in gaps]
 
     def _status(self, label: str) -> str:
         run = self.runs[label]

@@ -1,6 +1,6 @@
 """A leaderboard, read out."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
@@ -28,14 +28,19 @@ def verdict_in_words(
     recommended: str | None,
     metric: str,
     data: Dataset,
+    swept: Collection[str],
 ) -> str:
-    """Who won and by how much, which rivals the test can tell from the winner, and the model to use."""
+    """Who won and by how much, which rivals the test can tell from the winner, and the model to use.
+
+    `swept` are the rivals that lost in every fold, and yet are not proved worse.
+    """
     if recommended is None:
         return "No model could be scored. Each row gives its reason."
     best = board.iloc[0]
 
-    def named(verdict: str) -> str:
-        return listed((model_title(models[label]) for label in board.loc[board["verdict"] == verdict, "model"]), most=4)
+    def named(verdict: str, always_beaten: bool = False) -> str:
+        labels = board.loc[(board["verdict"] == verdict) & (board["model"].isin(swept) == always_beaten), "model"]
+        return listed((model_title(models[label]) for label in labels), most=4)
 
     lead = f"{named(BEST)} did best by {METRICS[metric][0]}"
     if len(data.rows) == 1:
@@ -46,6 +51,8 @@ def verdict_in_words(
         sentences.append(f"It is clearly better than {'all the rest' if 1 < others == len(board) - 1 else worse}.")
     if tied := named(TIED):
         sentences.append(f"There is no clear difference from {tied}.")
+    if beaten := named(TOO_FEW, always_beaten=True):
+        sentences.append(f"It beat {beaten} in every fold, but by margins too uneven for so few folds to prove it.")
     if unsure := named(TOO_FEW):
         sentences.append(f"Its lead over {unsure} could be luck: there are too few folds to tell.")
     if recommended != best["model"]:

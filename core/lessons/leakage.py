@@ -27,7 +27,7 @@ class ShuffledOrByTime(Lesson):
     name = "leakage"
     title = "Leakage"
     terms = ("Leakage", "Backtest", "Fold", "Expanding", "Sliding", "Blocked", "Holdout")
-    opens = ("compare", "Forecasts and folds")
+    opens = ("compare", "Folds")
     guide = (
         "Each row under the series is one test: grey days train the model, and coloured days score it.",
         "Expanding folds train on all that came before, sliding ones on a fixed length, and blocked ones share no day.",

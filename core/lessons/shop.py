@@ -13,6 +13,8 @@ from .drawing import Panel, bars, side_by_side
 from .processes import WARM_UP, arma, fit_arma, predictions, rmse
 
 TRAINING, TEST, SHOWN = 2_000, 1_000, 40
+STRAYED = 15
+"""An estimate that is off by more points than this needs explaining."""
 SPANS = {"Training": slice(TRAINING), "Test": slice(TRAINING, None)}
 
 
@@ -85,6 +87,8 @@ class ShopStock(Lesson):
         )
         training, test = (percent(model / mean) for mean, model in zip(by_mean, by_model, strict=True))
         found = "The fit finds {:.0f}%, {:.0f}% and {:.0f}%.".format(*fit.shares)
+        if np.abs(fit.shares - [self.carried, self.first, self.second]).max() > STRAYED:
+            found += " The AR and MA parts nearly cancel here, so other shares fit as well."
         return Scene(chart, f"{found} Its error is {training} of the mean's in training, and {test} in the test.")
 
     def quiz(self) -> Quiz:

@@ -65,7 +65,9 @@ def test_work_goes_from_upload_to_every_download_and_survives_a_restart(page, tm
         await_trace(page, "Before adjustments")
         settle(page)
         headline, url = page.get_by_text("is expected to total").inner_text(), page.url
-        csv, workbook, report, script, notebook, project = (download(page, label, tmp_path) for label in DOWNLOADS)
+        csv, workbook, report = (download(page, label, tmp_path) for label in DOWNLOADS[:3])
+        page.get_by_role("button", name="Script or project").click()
+        script, notebook, project = (download(page, label, tmp_path) for label in DOWNLOADS[3:])
 
     table, saved = pd.read_csv(csv), core.read_project(project)
     np.testing.assert_allclose(table["forecast"], 1.1 * table["unadjusted"])

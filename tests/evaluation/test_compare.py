@@ -89,6 +89,14 @@ def test_two_folds_are_too_few_to_tell_and_a_far_worse_model_is_no_tie():
     assert result.recommended == "theta"
 
 
+@pytest.mark.parametrize(("first", "words"), [(4.9, "in every fold, but"), (5.1, "could be luck")])
+def test_the_verdict_says_when_an_unproved_lead_held_in_every_fold(register, first, words):
+    register(Level)
+    values = np.r_[np.arange(40) % 3, first, 4.9, 4.9, 4.9, 0]
+    result = core.compare(dated(values, "YS", "1900"), 1, [Level(at=0), Level(at=10)])
+    assert result.leaderboard["verdict"][1] == "too few folds to tell" and words in result.verdict
+
+
 def test_a_model_cannot_win_by_failing_on_the_hard_fold(register):
     register(Picky, Level)
     series = walk(0, 60)

@@ -13,7 +13,7 @@ from tests.support import csv, dated, open_page, recipe_of, seasonal
 
 from .builders import Picky
 
-TABS = ("Forecasts and folds", "Errors in detail", "Inside a model", "Residuals")
+TABS = ("Forecasts", "Folds", "Errors in detail", "Inside a model", "Residuals")
 QUICK = Recipe().set("comparing.models", ("naive", "seasonal_naive", "ses"))
 
 
@@ -83,12 +83,12 @@ def test_adding_a_model_runs_only_that_model(held):
 
 
 def test_a_changed_setting_runs_nothing_until_it_is_kept_as_a_variant():
-    app = show(open_page("compare", "airline", recipe=Recipe().set("comparing.models", ("ar",))), TABS[2])
+    app = show(open_page("compare", "airline", recipe=Recipe().set("comparing.models", ("ar",))), "Inside a model")
     assert app.button(key="compare:variant").disabled
     app.number_input(key="compare:draft:ar:ar.p").set_value(3)
-    assert len(rows(show(app, TABS[2]))) == 1
+    assert len(rows(show(app, "Inside a model"))) == 1
     app.button(key="compare:variant").click()
-    show(app, TABS[2])
+    show(app, "Inside a model")
     assert list(recipe_of(app).comparing.chosen) == ["ar", "ar(p=3)"]
     assert "AR 3" in list(app.dataframe[0].value["Coefficient"])
 

@@ -1,3 +1,5 @@
+import ast
+import re
 from typing import get_args
 
 import pytest
@@ -5,12 +7,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from components.tooltips import tooltip
+from core.evaluation.scores import METRICS
 from core.glossary.search import entries, entry, search
 from core.glossary.terms import TERMS, named
 from core.lessons.registry import LESSONS
 from core.models.registry import MODELS
 from core.recipe import Recipe
-from tests.support import open_page
+from tests.support import ROOT, open_page
 
 each_lesson = pytest.mark.parametrize("kind", list(LESSONS), ids=lambda kind: kind.name)
 
@@ -56,9 +59,14 @@ def test_a_lesson_opens_the_same_thing_on_the_users_data(kind):
     assert not tab or [one for one in app.tabs if one.label == tab and one.children]
 
 
-def test_a_lesson_adds_its_models_to_the_comparison():
-    names = [model.name for model in LESSONS["arma"]().applied(Recipe()).comparing.models]
-    assert {"arma", "mean", "auto"} <= set(names)
+@pytest.mark.parametrize(("name", "added"), [("arma", {"arma", "mean"}), ("fancy", {"linear", "mlp"})])
+def test_a_lesson_adds_its_models_to_the_comparison(name, added):
+    assert {*added, "auto"} <= {model.name for model in LESSONS[name]().applied(Recipe()).comparing.models}
+
+
+def test_the_shop_lesson_explains_estimates_that_stray():
+    explained = ["nearly cancel" in LESSONS["arma"](carried=share).scene().reading for share in (85, 70)]
+    assert explained == [False, True]
 
 
 def test_the_glossary_defines_each_name_once_and_every_lessons_terms_and_every_model():
@@ -67,6 +75,16 @@ def test_the_glossary_defines_each_name_once_and_every_lessons_terms_and_every_m
     assert all(entry(name).meaning for kind in LESSONS for name in kind.terms)
     known = {name.lower() + ending for term in entries() for name in term.names for ending in ("", "s")}
     assert {model.title.lower() for model in MODELS} <= known
+
+
+def test_the_glossary_defines_every_abbreviation_and_metric_that_a_page_shows():
+    shown = {title for title, _ in METRICS.values()}
+    for path in (*(ROOT / "components").rglob("*.py"), *(ROOT / "core" / "lessons").glob("*.py")):
+        for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+            if isinstance(node, ast.Constant) and isinstance(node.value, str) and " " in node.value:
+                shown |= set(re.findall(r"(?<![\w`-])[A-Z]{2,}(?![\w`-])", node.value))
+    plumbing = {"CSV", "HTML", "JSON", "ODS", "MB", "UTC", "MMM", "YYYY", "HH", "LESSONS"}
+    assert {term for term in shown - plumbing if not any(term in " ".join(one.names) for one in search(term))} == set()
 
 
 def test_the_glossary_is_searched_by_name_first_and_then_by_meaning():
