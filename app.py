@@ -4,7 +4,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from components.navigation import ICON, menu
-from components.server import await_engine, lifespan, own_up
+from components.server import await_engine, lifespan, own_up, workers_due
 from components.visitor import VisitorCookie
 
 
@@ -17,6 +17,7 @@ def main() -> None:
     from components.page import show
 
     show(page)
+    workers_due.set()
 
 
 app = st.App(main, lifespan=lifespan, on_script_error=own_up, middleware=[Middleware(VisitorCookie)])

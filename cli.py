@@ -1,7 +1,6 @@
 """The `lagwise` command: start the app, or run a verb."""
 
 import argparse
-import gc
 import os
 import sys
 from importlib import import_module
@@ -23,12 +22,8 @@ _CORE = f"{__package__}.core" if __package__ else "core"
 
 def _run_verb(arguments: list[str]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Imports leave no garbage, and looking for some among them, then and at exit, only slows a short command.
-    gc.disable()
-    command = import_module(f"{_CORE}.command.main")
-    gc.freeze()
-    gc.enable()
-    return int(command.run(arguments))
+    import_module(f"{_CORE}.running.importing").import_for_good(command := f"{_CORE}.command.main")
+    return int(import_module(command).run(arguments))
 
 
 def main() -> None:

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 
 import streamlit as st
 
+from core.running.importing import import_for_good
+
 if TYPE_CHECKING:
     from core.running.executor import Executor
     from core.running.tasks import Priority
 
 _starting: list[Future["Executor"]] = []
-_stopping = Event()
+_imported, workers_due, _stopping = Event(), Event(), Event()
 
 
 def executor(priority: "Priority") -> "Executor":
@@ -25,6 +27,7 @@ def executor(priority: "Priority") -> "Executor":
         from core.running.executor import InProcess
 
         return InProcess()
+    workers_due.set()
     scheduler = os.environ.get("LAGWISE_SCHEDULER")
     # A first forecast never waits for a cluster.
     return _cluster(scheduler) if scheduler and priority > 0 else _starting[0].result()
@@ -38,16 +41,21 @@ def _cluster(scheduler: str) -> "Executor":
 
 
 def _start_pool() -> "Executor":
-    import_module("components.data.overview")
+    try:
+        import_for_good("components.data.overview", "core.running.pool")
+    finally:
+        _imported.set()
     from core.running.pool import Pool
 
+    # The first page has the processor to itself, if a browser asks for it in time.
+    workers_due.wait(2)
     return Pool(int(os.environ.get("LAGWISE_WORKERS", "0")), serving=True)
 
 
 def await_engine() -> None:
     """Wait for the imports under way. Two threads that import the same packages can see them half loaded."""
-    for pool in _starting:
-        pool.result()
+    if _starting:
+        _imported.wait()
 
 
 def _warm_up() -> None:
@@ -78,4 +86,5 @@ async def lifespan(app: object) -> AsyncIterator[None]:
             yield
         finally:
             _stopping.set()
+            workers_due.set()
             _starting.pop().result().close()

@@ -7,9 +7,10 @@ import signal
 import sys
 import threading
 from collections.abc import Sequence
-from importlib import import_module
 
 import psutil
+
+from .importing import import_for_good
 
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
@@ -27,8 +28,7 @@ def set_up(niceness: int, modules: Sequence[str]) -> None:
     from threadpoolctl import threadpool_limits
 
     threadpool_limits(1)
-    for module in modules:
-        import_module(module, __package__)
+    import_for_good(*modules, package=__package__)
 
 
 def end_children(worker: int) -> None:
