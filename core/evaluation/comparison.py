@@ -28,6 +28,8 @@ LEVEL = 0.05
 MARGIN = 0.05
 """How far a model may trail the best and still be tied with it. A few folds seldom prove even a wide gap, and a
 model with twice the error is no tie for that."""
+SPARSE_MARGIN = 0.01
+"""The same for intermittent demand, where noise is nearly all of the error: even a far wrong rate adds little."""
 MOST_FAILED = 0.01
 """A model that failed on a larger share of the series and folds ranks below all that did not."""
 
@@ -93,7 +95,7 @@ class Comparison:
     def recommended(self) -> str | None:
         """The label of the simplest model among the best and those tied with it. None if no model could be scored."""
         board = self.leaderboard
-        near = board[self.ranked_by] <= (1 + MARGIN) * board[self.ranked_by].head(1).min()
+        near = board[self.ranked_by] <= (1 + self._margin) * board[self.ranked_by].head(1).min()
         tied = board.loc[near & board["verdict"].isin([BEST, TIED, TOO_FEW]), "model"]
         return min(tied, key=self._complexity, default=None)
 
@@ -133,8 +135,16 @@ class Comparison:
     @cached_property
     def _wanted(self) -> str:
         means = [run.successes["is_mean"].all() for run in self.runs.values() if len(run.forecasts)]
-        squared = intermittent(self.data).mean() >= 0.25 or (means and all(means))
+        squared = self._sparse or (means and all(means))
         return self.recipe.comparing.rank_by or ("rmsse" if squared else "mase")
+
+    @cached_property
+    def _sparse(self) -> bool:
+        return bool(intermittent(self.data).mean() >= 0.25)
+
+    @property
+    def _margin(self) -> float:
+        return SPARSE_MARGIN if self._sparse else MARGIN
 
     @cached_property
     def _levelled(self) -> dict[str, Run]:
@@ -163,7 +173,7 @@ class Comparison:
         adjusted = holm(np.array([diebold_mariano(gap, self.design.overlap) for gap in gaps]))
         verdicts[best] = BEST
         for label, gap, p_value in zip(rivals, gaps, adjusted, strict=True):
-            near = not np.isnan(p_value) and loss[label] <= (1 + MARGIN) * loss[best]
+            near = not np.isnan(p_value) and loss[label] <= (1 + self._margin) * loss[best]
             p_values[label] = p_value
             verdicts[label] = WORSE if p_value < LEVEL and gap.mean() > 0 else TIED if near else TOO_FEW
         return p_values, verdicts

@@ -12,7 +12,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..dataset import Data, Dataset
 from ..errors import LagwiseError
-from ..evaluation.backtest import backtest_work
+from ..evaluation.backtest import FLOORED, backtest_work
 from ..evaluation.plan import Fold, Plan
 from ..evaluation.run import Run
 from ..inputs import horizon_of, resolve
@@ -140,7 +140,13 @@ class Forecast:
             self.run.quantiles[rows],
             in_order(self._adjustments(name, actual.min() >= 0), floored),
             self.run.details.get(name, {}),
+            name in self._clipped,
         )
+
+    @cached_property
+    def _clipped(self) -> set[str]:
+        fits = self.run.fits
+        return {name for name, notes in zip(fits["series"], fits["notes"], strict=True) if FLOORED in notes}
 
     def _adjustments(self, name: str, proportional: bool) -> list[Adjustment]:
         own = [each for each in self.recipe.forecasting.adjustments if each.series in (None, name)]

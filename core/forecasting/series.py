@@ -10,7 +10,7 @@ import pandas as pd
 
 from ..arrays import Floats
 from ..models.paths import sample_paths
-from ..models.prediction import Prediction
+from ..models.prediction import MEDIAN, Prediction
 from ..timeline import Timeline
 from .adjusting import adjusted
 from .settings import Adjustment
@@ -33,6 +33,8 @@ class SeriesForecast:
     adjustments: Sequence[Adjustment]
     detail: Mapping[str, Any]
     """The series' entry in `Run.details`; empty if none was kept."""
+    clipped: bool = False
+    """The model's bands went below zero, and were cut there."""
 
     @cached_property
     def clock(self) -> pd.DatetimeIndex:
@@ -49,13 +51,29 @@ class SeriesForecast:
     @cached_property
     def paths(self) -> Floats:
         """Seeded sample paths × steps ahead, adjusted."""
-        fitted, residuals = self.detail.get("fitted"), None
+        return adjusted(np.maximum(self._uncut, 0) if self.clipped else self._uncut, self.clock, self.adjustments)
+
+    @cached_property
+    def addends(self) -> Floats:
+        """The paths to add up. A floor under every step would push their sum far above the sum of the forecasts."""
+        if not self.clipped:
+            return self.paths
+        spread = np.maximum(self._uncut, 0).std(axis=0)
+        stretch = self.paths.std(axis=0) / np.where(spread > 0, spread, 1)
+        return np.asarray(self.paths + stretch * np.minimum(self._uncut, 0))
+
+    @cached_property
+    def _uncut(self) -> Floats:
+        """The model's own paths. A tail that the floor at zero cut off is taken to mirror the upper one."""
+        fitted, residuals, quantiles = self.detail.get("fitted"), None, self.own_quantiles
         if fitted is not None:
             start = self.actual.index.searchsorted(self.detail["times"][0])
             residuals = self.actual.to_numpy()[start : start + len(fitted)] - fitted
-        prediction = Prediction(self.own, self.own_quantiles, paths=self.detail.get("paths"))
-        count = int(np.clip(PATH_CELLS // len(self.own), 100, PATHS))
-        return adjusted(sample_paths(prediction, count, residuals=residuals), self.clock, self.adjustments)
+        if self.clipped:
+            mirrored = 2 * quantiles[:, [MEDIAN]] - quantiles[:, ::-1]
+            quantiles = np.where(quantiles == 0, np.minimum(mirrored, 0), quantiles)
+        prediction = Prediction(self.own, quantiles, paths=self.detail.get("paths"))
+        return sample_paths(prediction, int(np.clip(PATH_CELLS // len(self.own), 100, PATHS)), residuals=residuals)
 
     @cached_property
     def last_year(self) -> Floats:

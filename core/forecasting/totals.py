@@ -17,6 +17,7 @@ from .series import SeriesForecast
 from .settings import Measure, Totals
 
 _PERIODS: tuple[PeriodUnit, ...] = ("day", "week", "month", "quarter", "year")
+_WHOLE = np.zeros(1, int)
 
 
 def periods_for(timeline: Timeline) -> list[PeriodUnit]:
@@ -34,19 +35,25 @@ def period_for(timeline: Timeline, horizon: int, settings: Totals) -> PeriodUnit
 
 def gathered(values: Floats, measure: Measure) -> Floats:
     """`values` as one number along their last axis."""
-    return _by_period(values, np.zeros(1, int), measure)[..., 0]
+    return _by_period(values, _WHOLE, measure)[..., 0]
 
 
 def over_horizon(one: SeriesForecast, measure: Measure, level: float) -> tuple[float, float, float]:
     """The forecast for the whole horizon, and its bounds."""
     expected = gathered(one.point, measure)
-    low, high = _bounds(gathered(one.paths, measure), expected, level)
+    low, high = _bounds(_outcomes(one, measure)[:, 0], expected, level)
     return float(expected), float(low), float(high)
 
 
 def chance_above(one: SeriesForecast, measure: Measure, threshold: float) -> tuple[float, float]:
     """The chance that the whole horizon ends above `threshold`, and the chance that any one step does."""
-    return float(np.mean(gathered(one.paths, measure) > threshold)), float(np.mean(one.paths.max(axis=1) > threshold))
+    return float(np.mean(_outcomes(one, measure) > threshold)), float(np.mean(one.paths.max(axis=1) > threshold))
+
+
+def _outcomes(one: SeriesForecast, measure: Measure, starts: Ints = _WHOLE) -> Floats:
+    """Paths × periods."""
+    outcomes = _by_period(one.addends, starts, measure)
+    return np.maximum(outcomes, 0) if one.clipped else outcomes
 
 
 def totals(result: Forecast, settings: Totals, name: str | None = None) -> pd.DataFrame:
@@ -126,13 +133,15 @@ def _columns(
     starts = np.maximum(layout.starts - (layout.begun - len(so_far)), 0)
     sizes = np.diff(starts, append=len(so_far) + len(one.point))
 
-    def by_period(ahead: Floats) -> Floats:
-        result = _by_period(ahead, np.maximum(starts - len(so_far), 0), "last" if measure == "last" else "sum")
+    ahead = np.maximum(starts - len(so_far), 0)
+    how: Measure = "last" if measure == "last" else "sum"
+
+    def completed(result: Floats) -> Floats:
         if measure != "last":
             result[..., 0] += so_far.sum()
         return result / sizes if measure == "mean" else result
 
-    expected, outcomes = by_period(one.point), by_period(one.paths)
+    expected, outcomes = completed(_by_period(one.point, ahead, how)), completed(_outcomes(one, how, ahead))
     columns = {"to_date": np.full(count, np.nan), "forecast": expected}
     if len(so_far):
         columns["to_date"][0] = gathered(so_far, measure)

@@ -82,6 +82,15 @@ def test_the_simplest_of_tied_models_is_recommended(register):
     assert "no clear difference from Mean" in result.verdict
 
 
+def test_on_intermittent_demand_a_far_wrong_rate_is_no_tie(register):
+    register(Level)
+    random = np.random.default_rng(0)
+    sales = dated((random.random(600) < 0.2) * random.exponential(10, 600), "D")
+    result = core.compare(sales, 28, ["mean", Level(at=0.5)])
+    assert 1.01 < result.leaderboard["rmsse"][1] / result.leaderboard["rmsse"][0] < 1.05
+    assert result.leaderboard["verdict"][1] != "no clear difference"
+
+
 def test_two_folds_are_too_few_to_tell_and_a_far_worse_model_is_no_tie():
     result = core.compare(dated(seasonal()), 12, ["naive", "theta"], recipe=Recipe(validation=Validation(folds=2)))
     assert row(result, "naive")["verdict"] == "too few folds to tell"

@@ -13,7 +13,7 @@ from core.forecasting.forecast import outlook, steps_until
 from core.forecasting.headline import headline
 from core.forecasting.measures import measure_for
 from core.forecasting.settings import Totals
-from core.forecasting.totals import chance_above
+from core.forecasting.totals import chance_above, over_horizon
 from core.inputs import resolve
 from core.recipe import Recipe
 from tests.support import dataset, dated
@@ -144,3 +144,12 @@ def test_a_change_in_temperature_is_in_degrees_and_not_percent():
     result = outlook(dated([10] * 12 + [12] * 11 + [24], name="Temperature"), 12, "naive")
     assert headline(result).endswith("That is 11 above the same span last year.")
     assert result.totals()["change"].isna().all()
+
+
+def test_a_floor_at_zero_does_not_push_up_the_range_of_a_total():
+    random = np.random.default_rng(0)
+    rain = (random.random((2_000, 28)) < 0.4) * random.exponential(5, (2_000, 28))
+    result = outlook(dated(rain[:40].ravel(), "D", name="sales"), 28, "mean")
+    total, low, high = over_horizon(result.one(), "sum", 80)
+    assert (low + high) / 2 == pytest.approx(total, rel=0.05)
+    assert high - low == pytest.approx(np.ptp(np.quantile(rain.sum(axis=1), [0.1, 0.9])), rel=0.2)
