@@ -5,7 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from core.charts.compare import backtest_chart, folds_chart, scores_chart, training_chart
+from core.charts.compare import SHOWN, backtest_chart, folds_chart, scores_chart, training_chart
 from core.evaluation.comparison import Comparison
 from core.evaluation.scores import METRICS, OF_FITS
 
@@ -64,7 +64,13 @@ def _forecasts(comparison: Comparison) -> None:
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
     call = 'core.compare(data).runs["auto"].forecasts'
-    show_chart(backtest_chart(comparison), "backtest", FORECASTS, call, forecasts)
+    show_chart(backtest_chart(comparison, shown=_drawn(comparison)), "backtest", FORECASTS, call, forecasts)
+
+
+def _drawn(comparison: Comparison) -> int:
+    """How many models to draw. A legend does the same, but not from the keyboard."""
+    count = len(comparison.runs)
+    return count if count > SHOWN and view_choice(st.toggle, "Draw every model", "compare:every", False) else SHOWN
 
 
 def _folds(comparison: Comparison) -> None:
@@ -85,8 +91,9 @@ def _errors(comparison: Comparison) -> None:
         by = view_choice(
             st.segmented_control, "By", "compare:by", "fold", options=list(ways), format_func=ways.get, required=True
         )
+        shown = _drawn(comparison)
     st.caption(plain(METRICS[metric][1]))
     call = f'core.compare(data).scores("{by}")'
-    show_chart(scores_chart(comparison, metric, by), f"by_{by}", BY[by], call, partial(comparison.scores, by))
+    show_chart(scores_chart(comparison, metric, by, shown), f"by_{by}", BY[by], call, partial(comparison.scores, by))
     st.markdown("**Training error beside test error**")
     show_chart(training_chart(comparison), "training", TRAINING, "core.compare(data).leaderboard")

@@ -50,14 +50,14 @@ def folds_chart(design: Design, time_name: str) -> go.Figure:
     )
 
 
-def backtest_chart(comparison: Comparison, name: str | None = None) -> go.Figure:
+def backtest_chart(comparison: Comparison, name: str | None = None, shown: int = SHOWN) -> go.Figure:
     """Each model's forecasts over one series' actual values, with the recommended model's 80% band."""
     data, design = comparison.data, comparison.design
     actual, spans = data.series(name), design.spans
     tested = design.folds[0].back
     actual = actual.iloc[-(tested + max(tested // 3, 2 * design.horizon, 12)) :]
     traces = [line(actual.index, actual, "Actual", width=2.5)]
-    for label, style in _styles(comparison).items():
+    for label, style in _styles(comparison, shown).items():
         run = comparison.runs[label]
         own = np.flatnonzero(run.forecasts["series"] == actual.name)
         if not len(own):
@@ -83,10 +83,10 @@ def backtest_chart(comparison: Comparison, name: str | None = None) -> go.Figure
     return figure(traces, data.about.time_name, data.target, height=420, shapes=shapes)
 
 
-def scores_chart(comparison: Comparison, metric: str, by: Literal["fold", "step"]) -> go.Figure:
+def scores_chart(comparison: Comparison, metric: str, by: Literal["fold", "step"], shown: int = SHOWN) -> go.Figure:
     """One metric of each model, by fold or by step ahead."""
     table, traces = comparison.scores(by), []
-    for label, style in _styles(comparison).items():
+    for label, style in _styles(comparison, shown).items():
         rows = table[table["model"] == label]
         dots = {"mode": "lines+markers"} if len(rows) <= 30 else {}
         traces.append(line(rows[by] + (by == "fold"), rows[metric], **style, **dots))
@@ -120,7 +120,7 @@ def table_chart(table: pd.DataFrame) -> go.Figure:
     return figure(traces, str(x.name), str(columns.columns[0]) if len(traces) == 1 else "", height=300)
 
 
-def _styles(comparison: Comparison) -> dict[str, dict[str, Any]]:
+def _styles(comparison: Comparison, shown: int) -> dict[str, dict[str, Any]]:
     """How to draw each model that has a forecast, best first. One that shares a colour is dashed."""
     styles: dict[str, dict[str, Any]] = {}
     for place, label in enumerate(comparison.leaderboard["model"]):
@@ -131,6 +131,6 @@ def _styles(comparison: Comparison) -> dict[str, dict[str, Any]]:
                 "colour": colour,
                 "width": 2.5 if chosen else 1.5,
                 "dash": "dash" if any(style["colour"] == colour for style in styles.values()) else "solid",
-                "visible": True if chosen or place < SHOWN else "legendonly",
+                "visible": True if chosen or place < shown else "legendonly",
             }
     return styles
