@@ -44,7 +44,7 @@ class PeakMemory:
         self._process = psutil.Process(pid)
         self._closed = threading.Event()
 
-    def __enter__(self) -> "PeakMemory":
+    def __enter__(self) -> PeakMemory:
         threading.Thread(target=self._watch, daemon=True).start()
         return self
 

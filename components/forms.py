@@ -4,8 +4,8 @@ import datetime
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
+from types import NoneType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import streamlit as st
 from pydantic.fields import FieldInfo
@@ -16,11 +16,10 @@ from .controls import bound
 from .text import plain
 from .workspace import current
 
-S = TypeVar("S", bound=Spec)
 Widget = tuple[Callable[..., Any], dict[str, Any]]
 
 
-def form(
+def form[S: Spec](
     spec: S, save: Callable[[S], object], *, key: str, fields: Iterable[str] | None = None, across: int = 3
 ) -> None:
     """One widget for each field, `across` to a row. A change gives `save` the changed spec.
@@ -82,7 +81,7 @@ def _unwrap(annotation: Any) -> tuple[Any, bool, list[Any]]:
     if origin is Annotated:
         inner, optional, marks = _unwrap(arguments[0])
         return inner, optional, [*marks, *(m for mark in arguments[1:] for m in getattr(mark, "metadata", [mark]))]
-    if origin in (Union, UnionType):
+    if origin is Union:
         inner, _, marks = _unwrap(next(argument for argument in arguments if argument is not NoneType))
         return inner, NoneType in arguments, marks
     return annotation, False, []

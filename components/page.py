@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial, wraps
-from typing import ParamSpec
 
 import streamlit as st
 
@@ -16,8 +15,6 @@ from .navigation import STEPS, STOPS, link_to
 from .saved_work import keep_informed, sidebar
 from .text import plain
 from .workspace import Workspace, current
-
-P = ParamSpec("P")
 
 
 @contextmanager
@@ -41,7 +38,7 @@ def show(page: st.Page) -> None:
         keep_informed(page.url_path)
 
 
-def section(draw: Callable[P, None]) -> Callable[P, None]:
+def section[**P](draw: Callable[P, None]) -> Callable[P, None]:
     """A guarded fragment: a control inside it redraws this part alone. Read the recipe inside, not from arguments."""
 
     @wraps(draw)

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
@@ -12,8 +12,6 @@ from core.running.tasks import Priority, Work
 from .server import executor
 from .text import plain
 from .workspace import current
-
-T = TypeVar("T")
 
 QUIET_SECONDS = 0.3
 POLL_SECONDS = 0.2
@@ -42,7 +40,7 @@ def forget(slot: str) -> None:
     st.session_state.pop(f"kept:{slot}", None)
 
 
-def kept(slot: str, make: Callable[[], T], *more: object) -> T:
+def kept[T](slot: str, make: Callable[[], T], *more: object) -> T:
     """The last thing made in `slot`, while the data, the recipe and `more` stay the same. So a return to a page finds
     all that was worked out from it, such as scores and sample paths."""
     workspace = current()
@@ -53,7 +51,7 @@ def kept(slot: str, make: Callable[[], T], *more: object) -> T:
     return held[1]
 
 
-def start(slot: str, work: Work[T], priority: Priority = Priority.ASKED) -> Job[T]:
+def start[T](slot: str, work: Work[T], priority: Priority = Priority.ASKED) -> Job[T]:
     """The job in `slot` if it does these tasks; otherwise a new one, which replaces and cancels the old."""
     old = jobs().get(slot)
     if old is not None and old.work.key == work.key:
@@ -65,7 +63,7 @@ def start(slot: str, work: Work[T], priority: Priority = Priority.ASKED) -> Job[
     return job
 
 
-def wait(slot: str, work: Work[T], label: str, priority: Priority = Priority.ASKED) -> T | None:
+def wait[T](slot: str, work: Work[T], label: str, priority: Priority = Priority.ASKED) -> T | None:
     """The result of `work`, or None if the user cancelled it. Any click interrupts the wait, but not the work."""
     job = start(slot, work, priority)
     place = st.empty()

@@ -17,11 +17,11 @@ if TYPE_CHECKING:
     from core.running.executor import Executor
     from core.running.tasks import Priority
 
-_starting: list[Future["Executor"]] = []
+_starting: list[Future[Executor]] = []
 _imported, workers_due, _stopping = Event(), Event(), Event()
 
 
-def executor(priority: "Priority") -> "Executor":
+def executor(priority: Priority) -> Executor:
     """Where work of this priority runs. With no server, as under AppTest, that is this process."""
     if not _starting:
         from core.running.executor import InProcess
@@ -34,13 +34,13 @@ def executor(priority: "Priority") -> "Executor":
 
 
 @cache
-def _cluster(scheduler: str) -> "Executor":
+def _cluster(scheduler: str) -> Executor:
     from core.running.cluster import Cluster
 
     return Cluster(scheduler)
 
 
-def _start_pool() -> "Executor":
+def _start_pool() -> Executor:
     try:
         import_for_good("components.data.overview", "core.running.pool")
     finally:

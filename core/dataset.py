@@ -80,7 +80,7 @@ class Dataset:
         name = "value" if series.name is None else str(series.name)
         try:
             values = series.to_numpy(float, na_value=np.nan)
-        except (TypeError, ValueError):
+        except TypeError, ValueError:
             raise LagwiseError(f"'{name}' holds text. Convert it to numbers, or open it with core.read.") from None
         values = np.where(np.isfinite(values), values, np.nan)
         if (missing := np.isnan(values)).all():

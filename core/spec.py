@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, cast
+from typing import Any, ClassVar, Literal, Self, cast
 
 from pydantic import BaseModel, ConfigDict, ValidationError, computed_field
 
@@ -70,10 +70,7 @@ class Kind(Spec):
         return " ".join((cls.__doc__ or "").strip().split("\n\n")[0].split())
 
 
-K = TypeVar("K", bound=Kind)
-
-
-class Registry(Generic[K]):
+class Registry[K: Kind]:
     """An explicit list of kinds.
 
     A field holds one as `Annotated[SerializeAsAny[K], BeforeValidator(registry.parse), registry]`.

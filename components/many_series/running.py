@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 from core.panels.overview import Overview, overview_work
 from core.running.executor import InProcess
@@ -11,8 +10,6 @@ from core.running.tasks import Work
 from ..controls import action
 from ..progress import wait
 from ..workspace import Workspace
-
-T = TypeVar("T")
 
 FEW_SERIES = 300
 FEW_ROWS = 100_000
@@ -23,7 +20,7 @@ def is_small(workspace: Workspace) -> bool:
     return len(workspace.panel.rows) <= FEW_SERIES and len(workspace.panel.frame) <= FEW_ROWS
 
 
-def on_request(
+def on_request[T](
     workspace: Workspace, slot: str, work: Callable[[], Work[T]], button: str, doing: str, at_once: bool = False
 ) -> T | None:
     """The result, with progress and Cancel, once the user has pressed `button`. It then follows the choices."""
@@ -35,7 +32,7 @@ def on_request(
     return None
 
 
-def light(workspace: Workspace, slot: str, work: Work[T], doing: str) -> T | None:
+def light[T](workspace: Workspace, slot: str, work: Work[T], doing: str) -> T | None:
     """Light work on a small panel runs here, so that it never queues behind a backtest."""
     return InProcess().run(work) if is_small(workspace) else wait(f"many:{slot}", work, doing)
 

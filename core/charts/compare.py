@@ -1,5 +1,6 @@
 """The charts of a comparison."""
 
+from datetime import timedelta
 from typing import Any, Literal
 
 import numpy as np
@@ -19,7 +20,7 @@ SHOWN = 3
 def folds_chart(design: Design, time_name: str) -> go.Figure:
     """A bar for each fold: its training span, then its test span."""
     spans = design.spans
-    step = pd.Timedelta(seconds=design.timeline.seconds)
+    step = timedelta(seconds=design.timeline.seconds)
     traces = []
     for name, first, last in (("Training", "train_from", "origin"), ("Test", "test_from", "test_to")):
         start, stop = on_axis(spans[first]), on_axis(spans[last] + step)

@@ -1,5 +1,6 @@
 """The charts of the Prepare page."""
 
+from datetime import timedelta
 from typing import Any
 
 import numpy as np
@@ -42,7 +43,7 @@ def prepared_chart(data: Dataset, prepared: Prepared, outliers: Mask, preparatio
     marked = [(shock, shock.name) for shock in preparation.shocks] + [
         (s, "Out of stock") for s in preparation.stockouts
     ]
-    half = pd.Timedelta(seconds=data.timeline.seconds / 2)
+    half = timedelta(seconds=data.timeline.seconds / 2)
     shapes = [
         span(inside[0] - half, inside[-1] + half, label, ACCENT)
         for stretch, label in marked

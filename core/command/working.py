@@ -3,14 +3,11 @@
 import argparse
 import os
 from collections.abc import Sequence
-from typing import TypeVar
 
 from ..running.cluster import Cluster
 from ..running.executor import Executor, InProcess, Job
 from ..running.tasks import Work
 from .progress import progress
-
-T = TypeVar("T")
 
 
 def add_work_options(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +20,7 @@ def add_work_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def perform(works: Sequence[Work[T]], label: str, options: argparse.Namespace) -> list[T]:
+def perform[T](works: Sequence[Work[T]], label: str, options: argparse.Namespace) -> list[T]:
     """Each work's result. On a terminal, work that takes over a second shows its progress."""
     jobs: list[Job[T]] = []
     tasks = sum(len(work.tasks) for work in works)

@@ -81,7 +81,7 @@ def _left_over(target: Floats, columns: Floats) -> float:
 
 def _ingredients(target: Floats, columns: Floats) -> list[int]:
     """A smallest set of columns whose weighted sum is the target, found by dropping those that aren't needed."""
-    whole = np.isfinite(columns).mean(axis=0) > 0.5 if len(target) else []
+    whole = np.isfinite(columns).mean(axis=0) > 0.5 if len(target) else np.zeros(0, bool)
     kept = sorted(np.flatnonzero(whole), key=lambda at: -_left_over(target, columns[:, [at]]))
     kept = kept[-max(1, min(40, len(target) // 2 - 4)) :]
     if not kept or _left_over(target, columns[:, kept]) >= LEFT_OVER:

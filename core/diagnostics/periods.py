@@ -107,7 +107,7 @@ def _season_p_value(values: Floats, period: float, calendar: list[float]) -> flo
             tests.append(_f_tail(ratio, terms, freedom))
     if not inner and count >= 4 * bins:
         echo = left[bins:] @ left[:-bins] / (left @ left) * count / math.sqrt(count - bins)
-        tests.append(4 * NormalDist().cdf(-echo))
+        tests.append(4 * NormalDist().cdf(-float(echo)))
     p_value = min(tests, default=1.0) * max(1, len(tests) - 1)
     if bins != period and count < 5 * bins:
         # So few changes say little of their own memory: the tests above reject too often, and a wave passes for it.

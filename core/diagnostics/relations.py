@@ -110,7 +110,7 @@ def cross_correlations(x: Floats, y: Floats, reach: int) -> Floats:
     """The correlation of x[t − k] with y[t], for k from −`reach` to `reach`."""
     x, y = x - x.mean(), y - y.mean()
     products = np.concatenate([lagged_products(x, y, reach)[:0:-1], lagged_products(y, x, reach)])
-    return np.asarray(products / max(np.sqrt((x @ x) * (y @ y)), 1e-300))
+    return np.asarray(products / max(float(np.sqrt((x @ x) * (y @ y))), 1e-300))
 
 
 def granger(cause: Floats, effect: Floats, lags: int) -> float:

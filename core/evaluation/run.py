@@ -60,7 +60,7 @@ class Run:
         )
 
     @classmethod
-    def joined(cls, runs: Sequence["Run"]) -> Self:
+    def joined(cls, runs: Sequence[Run]) -> Self:
         """One run from several that cover different series or folds."""
         return cls(
             pd.concat([run.forecasts for run in runs], ignore_index=True),

@@ -62,7 +62,7 @@ def tabulate(columns: Sequence[Column], rows: Rows) -> Floats:
     return table.T
 
 
-def periods_of(panel: Sequence["History"]) -> tuple[float, ...]:
+def periods_of(panel: Sequence[History]) -> tuple[float, ...]:
     """The user's seasonal periods; otherwise those found in a lone series, or the calendar's for several."""
     longest = max(panel, key=lambda history: len(history.values))
     if len(panel) == 1 or longest.given_periods is not None:

@@ -183,13 +183,13 @@ class Forecast:
 
         return explain(self, name).table
 
-    def ageing(self, name: str | None = None) -> "Ageing":
+    def ageing(self, name: str | None = None) -> Ageing:
         """How one series' error grows with the time since a fit."""
         from .ageing import ageing_work
 
         return InProcess().run(ageing_work(self.data, self.recipe.replace(horizon=self.horizon), self.one(name).name))
 
-    def chart(self, name: str | None = None) -> "go.Figure":
+    def chart(self, name: str | None = None) -> go.Figure:
         """One series' fan chart."""
         from ..charts.forecast import fan_chart
 

@@ -26,7 +26,7 @@ class Record:
     level: float
 
     @classmethod
-    def of(cls, run: Run, name: str, level: float) -> "Record | None":
+    def of(cls, run: Run, name: str, level: float) -> Record | None:
         """None if the series was never tested."""
         tested = run.with_bands([level]).rename(columns={f"lo_{level:g}": "low", f"hi_{level:g}": "high"})
         tested = tested[(tested["series"] == name) & tested["actual"].notna()]

@@ -73,7 +73,7 @@ class Review:
     """The typical miss, in percent, that raises an alert."""
 
     @classmethod
-    def of(cls, issued: Issued, data: Dataset, threshold: float | None = None) -> "Review":
+    def of(cls, issued: Issued, data: Dataset, threshold: float | None = None) -> Review:
         """Set an issued forecast beside those of its series that are in arranged `data`."""
         table = issued.table[issued.table["series"].isin(data.names)].rename(columns={"lo_80": "low", "hi_80": "high"})
         table = table.reindex(columns=["series", "time", "forecast", "low", "high", "expected_miss"])

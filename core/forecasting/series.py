@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
@@ -79,8 +80,8 @@ class SeriesForecast:
     def last_year(self) -> Floats:
         """The actual value a year before each forecast time, on the same weekday where that matters; else NaN."""
         by_month = self.timeline.unit in ("month", "quarter", "year")
-        earlier = self.clock - (pd.DateOffset(years=1) if by_month else pd.Timedelta(weeks=52))
-        recent = self.actual.iloc[self.actual.index.searchsorted(self.times[0] - pd.Timedelta(days=400)) :]
+        earlier = self.clock - (pd.DateOffset(years=1) if by_month else timedelta(weeks=52))
+        recent = self.actual.iloc[self.actual.index.searchsorted(self.times[0] - timedelta(days=400)) :]
         recent = recent.set_axis(self.timeline.clock(recent.index))
         if by_month:
             recent, earlier = recent.to_period("M"), earlier.to_period("M")

@@ -1,6 +1,7 @@
 """Totals, averages and end values by calendar period. Their bands come from sample paths, never from bounds."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -92,7 +93,7 @@ class _Layout:
     @classmethod
     def of(
         cls, past: pd.DatetimeIndex, future: pd.DatetimeIndex, timeline: Timeline, by: PeriodUnit, fiscal: int
-    ) -> "_Layout":
+    ) -> _Layout:
         ahead = periods_of(future, timeline, by, fiscal)
         periods = ahead.drop_duplicates("start")
         begun = len(past) - int(past.searchsorted(periods["start"].iloc[0]))
@@ -101,9 +102,9 @@ class _Layout:
         end = periods_of(beyond, timeline, by, fiscal)["start"]
         edges = pd.DatetimeIndex([*periods["start"], beyond[0] if end[0] == periods["start"].iloc[-1] else end[0]])
         # A month can hold five weekly steps one year and four the next, so weekly data also goes back by whole weeks.
-        year = pd.Timedelta(weeks=52) if by == "day" or "week" in (by, timeline.unit) else pd.DateOffset(years=1)
+        year = timedelta(weeks=52) if by == "day" or "week" in (by, timeline.unit) else pd.DateOffset(years=1)
         edges = timeline.clock(edges) - year
-        recent = timeline.clock(past[max(0, past.searchsorted(periods["start"].iloc[0] - pd.Timedelta(days=400))) :])
+        recent = timeline.clock(past[max(0, past.searchsorted(periods["start"].iloc[0] - timedelta(days=400))) :])
         known = timeline.clock(future)[0]
         places = recent.searchsorted(edges) - len(recent)
         earlier = [
@@ -111,7 +112,7 @@ class _Layout:
             for start, stop, edge in zip(places[:-1], places[1:], edges[1:], strict=True)
         ]
         opening = timeline.clock(past[:1])[0]
-        slack = pd.Timedelta(seconds=timeline.seconds)
+        slack = timedelta(seconds=timeline.seconds)
         earlier = [rows if edge + slack > opening else None for rows, edge in zip(earlier, edges, strict=False)]
         return cls(periods, starts, begun, earlier)
 

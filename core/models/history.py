@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,8 +17,6 @@ from ..timeline import Timeline
 MOST_CATEGORIES = 24
 STALE_GROWTH = 1.5
 """A remembered search is done again once the history is this many times as long."""
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +92,7 @@ class History:
             return f"Season of {period:g} steps"
         return f"{name.capitalize()} season" if calendar_cycle(period, self.timeline) else f"Season of {name}"
 
-    def remember(self, key: object, search: Callable[[], T]) -> T:
+    def remember[T](self, key: object, search: Callable[[], T]) -> T:
         """What `search` gave for this `key` (by its repr) at an earlier origin, or else what it gives now.
 
         A result from a later origin is never used, so inner folds may share their outer history's memo.

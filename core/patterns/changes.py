@@ -65,7 +65,7 @@ class Search:
     def has_breaks(self) -> bool:
         return any(term != self.problem.bend_term for term in self.terms)
 
-    def solved(self) -> "Search":
+    def solved(self) -> Search:
         model, terms = best_fit(self.problem)
         sizes, cost = tuple(model.sizes(terms)), model.plain_cost(terms)
         return replace(self, noise=model.noise, terms=tuple(terms), sizes=sizes, cost=cost)

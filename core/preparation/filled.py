@@ -29,7 +29,7 @@ class Filled:
     """True where a value was filled in."""
     timeline: Timeline
 
-    def on_clock(self) -> "Filled":
+    def on_clock(self) -> Filled:
         """The same on the local clock, with no zone, so that every day has the same steps."""
         grid = even_grid(self.times, self.timeline)
         if grid is None:
@@ -49,7 +49,7 @@ class _Even:
     closed: Mask | None = None
 
     @classmethod
-    def of(cls, series: pd.Series, timeline: Timeline) -> "_Even":
+    def of(cls, series: pd.Series, timeline: Timeline) -> _Even:
         if grid := even_grid(series.index, timeline):
             return cls(grid.times, grid.onto(series.to_numpy()), grid.timeline, grid.places, grid.skipped(len(series)))
         return cls(series.index, series.to_numpy(), timeline, np.arange(len(series)))

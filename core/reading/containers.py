@@ -183,7 +183,7 @@ def _decoded(content: bytes, encoding: str | None) -> tuple[str, str]:
     if encoding:
         try:
             return content.decode(encoding).removeprefix("\ufeff"), encoding
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise LagwiseError(f"The file is not {encoding} text. Name another encoding, such as utf-8.") from None
     # Judged as prose, a table's digits and symbols can make sound UTF-8 lose to cp1252, so the prose sample is least.
     match = from_bytes(content, steps=1, chunk_size=1, threshold=9, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()

@@ -60,7 +60,7 @@ class Date(NamedTuple):
             if self.grain == "week":
                 return datetime.date.fromisocalendar(year, 1, 1) + datetime.timedelta(weeks=self.day - 1)
             return datetime.date(year, self.month, self.day)
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None
 
 

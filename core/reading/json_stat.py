@@ -18,7 +18,7 @@ def json_stat(document: Any) -> Table | None:
         return None
     try:
         return _unfolded(cube)
-    except (LookupError, TypeError, ValueError, AttributeError):
+    except LookupError, TypeError, ValueError, AttributeError:
         raise LagwiseError("The JSON-stat values do not match their dimensions. Export the file again.") from None
 
 

@@ -28,7 +28,7 @@ class _Profile:
     numbers: list[int]
 
     @classmethod
-    def of(cls, rows: list[Row]) -> "_Profile":
+    def of(cls, rows: list[Row]) -> _Profile:
         kinds = [[kind_of(cell) for cell in row] for row in rows if not _is_comment(row)]
         kinds = [row for row in kinds if max(row) >= Kind.NUMBER]
         dated = sorted(row.count(Kind.TIME) for row in kinds)

@@ -124,8 +124,8 @@ def _parse_text(cells: Cells, mark: Mark | None, usual: Mark | None) -> Numbers:
     # With nothing else to go by, 1.234 and 1,234 are read as in English.
     first, second = (comma, point) if chosen == "comma" else (point, comma)
     values = first if mark and np.isfinite(first).mean() < 0.5 else np.where(np.isnan(first), second, first)
-    for suffix, scale in _SCALES.items():
-        values = np.where(_has(after, suffix + r"([^a-zA-Z/\d]|$)") & ~_is_unit(after), values * scale, values)
+    for suffix, scale in () if _is_unit(after) else _SCALES.items():
+        values = np.where(_has(after, suffix + r"([^a-zA-Z/\d]|$)"), values * scale, values)
     negative = _has(before, r"[-(]") | _has(after, r"^[^a-zA-Z]*-$|^ ?DR$") & ~_has(digits, "[.,]$")
     below = _has(before, "[<≤]") & np.isfinite(values)
     values = np.where(negative, -values, np.where(below, values / 2, values))

@@ -46,7 +46,7 @@ class Records:
     def numeric(self) -> list[str]:
         return [name for name, dtype in self.columns.dtypes.items() if dtype.kind == "f"]
 
-    def keeping(self, keep: np.ndarray, *notes: str) -> "Records":
+    def keeping(self, keep: np.ndarray, *notes: str) -> Records:
         stamps, columns = (table[keep].reset_index(drop=True) for table in (self.stamps, self.columns))
         return replace(self, stamps=stamps, columns=columns, notes=(*self.notes, *notes))
 

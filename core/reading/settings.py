@@ -62,22 +62,22 @@ class Reading(Spec):
     skip_bad_times: bool = Field(
         default=False, title="Skip bad times", description="Leave out rows whose time is unreadable or far astray."
     )
-    attached: tuple["Attachment", ...] = ()
+    attached: tuple[Attachment, ...] = ()
     """How each further file is attached, in order. A file with no entry is worked out."""
 
     @property
-    def cutting(self) -> "Reading":
+    def cutting(self) -> Reading:
         """Only the settings that decide the cells and the names of the columns."""
         return Reading(**{name: getattr(self, name) for name in _CUTTING})
 
-    def changing(self, **changes: Any) -> "Reading":
+    def changing(self, **changes: Any) -> Reading:
         """A copy with changes. One that can rename the columns also drops the choices that name them."""
         stale: dict[str, Any] = (
             {"target": None, "time": None, "keys": None, "roles": {}} if changes.keys() & _CUTTING else {}
         )
         return self.replace(**stale | ({"header_row": None} if "sheet" in changes else {}) | changes)
 
-    def attachments(self, count: int) -> list["Attachment"]:
+    def attachments(self, count: int) -> list[Attachment]:
         """An entry for each of `count` further files."""
         return [*self.attached, *[Attachment()] * count][:count]
 

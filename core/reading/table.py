@@ -33,7 +33,7 @@ class Grid:
     """The settings of `Reading` that gave these cells."""
 
     @classmethod
-    def of_rows(cls, rows: Sequence[Row]) -> "Grid":
+    def of_rows(cls, rows: Sequence[Row]) -> Grid:
         lists = pa.array(rows, pa.list_(pa.string()))
         starts, lengths = lists.offsets.to_numpy()[:-1], pc.list_value_length(lists).to_numpy()
         width, cells = int(lengths.max(initial=0)), tidied(lists.values)
@@ -62,7 +62,7 @@ class Table:
     """The cells of the other header rows, such as a series' code, and the column that each stands over."""
 
     @classmethod
-    def of_arrow(cls, table: Any) -> "Table":
+    def of_arrow(cls, table: Any) -> Table:
         """A table whose columns are already named and typed."""
         check_shape(table.num_rows, table.num_columns)
         columns = {}
@@ -76,7 +76,7 @@ class Table:
         return cls(columns, np.arange(1, table.num_rows + 1), {"decimal": "point"})
 
     @classmethod
-    def of_frame(cls, frame: pd.DataFrame) -> "Table":
+    def of_frame(cls, frame: pd.DataFrame) -> Table:
         """A pandas table. An index that does more than number the rows becomes columns."""
         if any(frame.index.names) or frame.index.dtype.kind not in "iu" or frame.index.min() > 1_000:
             names = [name or "time" for name in frame.index.names]
@@ -93,11 +93,11 @@ class Table:
     def __len__(self) -> int:
         return len(self.rows)
 
-    def keeping(self, keep: np.ndarray) -> "Table":
+    def keeping(self, keep: np.ndarray) -> Table:
         mask = pa.array(keep)
         return replace(self, columns={n: c.filter(mask) for n, c in self.columns.items()}, rows=self.rows[keep])
 
-    def noting(self, *notes: str) -> "Table":
+    def noting(self, *notes: str) -> Table:
         return replace(self, notes=(*self.notes, *notes))
 
     def name(self, wanted: str) -> str:

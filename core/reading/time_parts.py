@@ -149,7 +149,7 @@ def _spelled_part(sample: list[str]) -> str | None:
 
 
 def _mostly(values: list[float]) -> bool:
-    return bool(values) and np.isfinite(values).mean() >= 0.6
+    return bool(values and np.isfinite(values).mean() >= 0.6)
 
 
 def _holds_clocks(sample: list[str]) -> bool:

@@ -44,7 +44,7 @@ class Times:
     def valid(self) -> np.ndarray:
         return np.asarray(~np.isnat(self.clock))
 
-    def shifted(self, by: np.ndarray) -> "Times":
+    def shifted(self, by: np.ndarray) -> Times:
         rivals = tuple((style, clock + by) for style, clock in self.rivals)
         return replace(self, clock=self.clock + by, grain="clock", rivals=rivals)
 

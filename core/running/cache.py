@@ -5,7 +5,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Hashable, Mapping
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import cachetools
 import numpy as np
@@ -13,9 +13,6 @@ import pandas as pd
 
 from ..spec import Spec
 from ..version import VERSION
-
-P = ParamSpec("P")
-T = TypeVar("T")
 
 MAX_BYTES = int(os.environ.get("LAGWISE_CACHE_MB", "512")) * 2**20
 
@@ -55,7 +52,7 @@ RESULTS: cachetools.LRUCache[Hashable, Any] = cachetools.LRUCache(MAX_BYTES, get
 GUARD = threading.Condition()
 
 
-def cached(function: Callable[P, T]) -> Callable[P, T]:
+def cached[**P, T](function: Callable[P, T]) -> Callable[P, T]:
     """Keep a pure function's results. Callers share them, so none may change one. Errors are not kept.
 
     Arguments are datasets, sources, specs, hashable values and tuples of those. Pass only the part of the recipe

@@ -24,7 +24,7 @@ class Cluster(Executor):
 
         try:
             self._client = Client(address, timeout=10, set_as_default=False)
-        except (OSError, ValueError):
+        except OSError, ValueError:
             raise LagwiseError(
                 f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, or correct the address."
             ) from None

@@ -7,12 +7,10 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 from .cache import recall, remember
 from .tasks import Priority, Tables, Task, Work, execute
-
-T = TypeVar("T")
 
 CANCELLED: Tables = {"error": "Cancelled."}
 
@@ -25,13 +23,13 @@ class Call:
     priority: Priority
     outcome: Future[Tables]
     waiting: int = 1
-    pieces: "Job[Tables] | None" = None
+    pieces: Job[Tables] | None = None
 
 
-class Job(Generic[T]):
+class Job[T]:
     """Work under way. Dropping it, as a closed tab does, cancels it."""
 
-    def __init__(self, work: Work[T], calls: list[Call], executor: "Executor") -> None:
+    def __init__(self, work: Work[T], calls: list[Call], executor: Executor) -> None:
         self.work = work
         self.cancelled = False
         self._outcomes = [call.outcome for call in calls]
@@ -73,10 +71,10 @@ class Executor(ABC):
         self._calls: dict[str, Call] = {}
         self._lock = threading.RLock()
 
-    def start(self, work: Work[T], priority: Priority = Priority.ASKED) -> Job[T]:
+    def start[T](self, work: Work[T], priority: Priority = Priority.ASKED) -> Job[T]:
         return Job(work, [self._call(task, priority) for task in work.tasks], self)
 
-    def run(self, work: Work[T], priority: Priority = Priority.ASKED) -> T:
+    def run[T](self, work: Work[T], priority: Priority = Priority.ASKED) -> T:
         return self.start(work, priority).result()
 
     def finish(self, call: Call, result: Tables) -> None:

@@ -59,7 +59,7 @@ class _Lane:
             failure = f"It was stopped after {task.seconds:g} seconds. Try a shorter history or a simpler model."
         except CancelledError:
             failure = CANCELLED["error"]
-        except (pebble.ProcessExpired, BrokenProcessPool):
+        except pebble.ProcessExpired, BrokenProcessPool:
             failure = _STOPPED
         except Exception as error:
             failure = reason(error)

@@ -7,15 +7,12 @@ from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
 from importlib import import_module
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 from ..dataset import Dataset
 from ..errors import LagwiseError, reason
 from ..spec import Spec
 from ..version import VERSION
-
-T = TypeVar("T")
-U = TypeVar("U")
 
 Tables = dict[str, Any]
 """What a task returns: DataFrames, arrays and JSON values by name, and never one of our own classes."""
@@ -48,7 +45,7 @@ class Task:
         """How long a worker may take before the task counts as hung."""
         return float(os.environ.get("LAGWISE_TASK_SECONDS", "300")) * max(1, len(self.data.frame) / 100_000)
 
-    def alone(self) -> "Work[Tables]":
+    def alone(self) -> Work[Tables]:
         """This task as a whole piece of work, whose failure is raised."""
 
         def answer(results: Sequence[Tables]) -> Tables:
@@ -58,7 +55,7 @@ class Task:
 
         return Work([self], answer)
 
-    def apart(self) -> "Work[Tables]":
+    def apart(self) -> Work[Tables]:
         """The same work, a series at a time."""
         names = self.data.names
         tasks = [Task(self.function, self.data.select(name), self.settings) for name in names]
@@ -91,7 +88,7 @@ def execute(path: str, data: Mapping[str, Any], settings: str) -> Tables:
 
 
 @dataclass(frozen=True)
-class Work(Generic[T]):
+class Work[T]:
     """Some tasks, and how their results, in the same order, make one answer."""
 
     tasks: Sequence[Task]
@@ -101,6 +98,6 @@ class Work(Generic[T]):
     def key(self) -> tuple[str, ...]:
         return tuple(task.key for task in self.tasks)
 
-    def then(self, step: Callable[[T], U]) -> "Work[U]":
+    def then[U](self, step: Callable[[T], U]) -> Work[U]:
         """The same tasks, with `step` applied to the answer."""
         return Work(self.tasks, lambda results: step(self.combine(results)))

@@ -1,15 +1,11 @@
 """Several pieces of work as one."""
 
 from collections.abc import Mapping, Sequence
-from typing import TypeVar
 
 from .tasks import Tables, Work
 
-K = TypeVar("K")
-T = TypeVar("T")
 
-
-def together(works: Mapping[K, Work[T]]) -> Work[dict[K, T]]:
+def together[K, T](works: Mapping[K, Work[T]]) -> Work[dict[K, T]]:
     """All the answers by their keys, under one progress bar and one Cancel."""
 
     def combine(results: Sequence[Tables]) -> dict[K, T]:

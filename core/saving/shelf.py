@@ -137,7 +137,7 @@ def _name_in(manifest: Path) -> str:
     try:
         described = json.loads(manifest.read_bytes())
         return str(described["name"] or described["files"][0]["name"])
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         return "Damaged work"
 
 

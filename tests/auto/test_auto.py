@@ -3,6 +3,7 @@
 import subprocess
 import sys
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -93,7 +94,7 @@ def shop(days, closed):
 
 def test_days_that_stand_out_every_year_are_found_without_a_country():
     days = pd.date_range("2015-01-01", "2019-07-10")
-    mondays = [pd.Timestamp(easter(year)) + pd.Timedelta(days=1) for year in range(2015, 2020)]
+    mondays = [pd.Timestamp(easter(year)) + timedelta(days=1) for year in range(2015, 2020)]
     last_of_may = (days.month == 5) & (days.weekday == 0) & (days.day > 24)
     truth = shop(days, days.isin(mondays) | last_of_may | ((days.month == 7) & (days.day == 4)))
     result = fit(truth[:-90] + np.random.default_rng(0).normal(0, 2, len(days) - 90), "day", 90)

@@ -1,6 +1,7 @@
 """MSTL, the GAM, Prophet, time-varying regression and VAR, against references and simulated processes."""
 
 import logging
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -63,7 +64,7 @@ def test_prophet_agrees_with_the_library_run_directly():
         (theirs["yhat_upper"] - theirs["yhat_lower"]).mean(), rel=0.25
     )
     bends = ours.tables["Change points"]
-    assert abs(bends.loc[bends["Change in slope"].idxmax(), "time"] - past.times[150]) < pd.Timedelta(days=12)
+    assert abs(bends.loc[bends["Change in slope"].idxmax(), "time"] - past.times[150]) < timedelta(days=12)
 
 
 def test_prophet_on_months_has_only_a_yearly_season_and_says_nothing(caplog, capfd):

@@ -1,6 +1,7 @@
 """The steps that decide what the actual values are."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -232,7 +233,7 @@ def test_a_lone_series_that_ends_in_zeros_has_paused_until_they_outlast_a_season
 def test_weeks_are_split_between_months_by_their_days(freq, lead):
     weeks = dated(seasonal(30), freq, "2024-01-06", "sales")
     days = pd.Series(
-        np.repeat(weeks.to_numpy() / 7, 7), pd.date_range(weeks.index[0], periods=210) - pd.Timedelta(days=lead)
+        np.repeat(weeks.to_numpy() / 7, 7), pd.date_range(weeks.index[0], periods=210) - timedelta(days=lead)
     )
     months = days.resample("MS").agg(["sum", "size"])
     whole = months[months["size"] == months.index.days_in_month]

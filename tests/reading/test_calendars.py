@@ -121,7 +121,7 @@ def test_flags_for_each_rows_weekday_stay_columns():
     [
         f"Year,{FIRST}\n,{SECOND}\n" + halves("{}", ""),
         f"Rain\n\nYear,{FIRST}\n,{SECOND}\n" + halves("{}", "{}") + "Mean,1,2,3,4,5,6\n,1,2,3,4,5,6\n",
-        "Year," + ",".join(map("{}/{}".format, MONTHS[:6], MONTHS[6:])) + "\n" + halves("{}", ""),
+        "Year," + ",".join(map("{}/{}".format, MONTHS[:6], MONTHS[6:], strict=True)) + "\n" + halves("{}", ""),
         "Year,Half,1,2,3,4,5,6\n" + halves("{},Jan-Jun", ",Jul-Dec"),
         halves(f"Year,{FIRST}\n{{}}", f"Year,{SECOND}\n{{}}"),
         "\n".join(

@@ -1,6 +1,7 @@
 """Tables whose rows make sense only beside their neighbours, or that are spread over columns and sheets."""
 
 import json
+from datetime import timedelta
 
 import numpy as np
 import pandas as pd
@@ -22,7 +23,7 @@ GRID = [
     ]
     for day in range(1, 32)
 ]
-RANGES = [(t, t + pd.Timedelta(days=6)) for t in pd.date_range(WEEKLY[0], periods=30, freq="W-MON")]
+RANGES = [(t, t + timedelta(days=6)) for t in pd.date_range(WEEKLY[0], periods=30, freq="W-MON")]
 
 
 def labelled(labels, heading="Period"):

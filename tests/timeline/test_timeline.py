@@ -1,5 +1,7 @@
 """Timelines are found from times, and continue them. pandas' own date ranges are the reference."""
 
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -61,9 +63,7 @@ def test_future_dates_keep_the_step_and_its_anchor(freq):
 @given(st.sampled_from(list(STEPS)), st.integers(0, 10**6), st.sampled_from(["s", "us", "ns"]))
 def test_gaps_duplicates_and_order_change_nothing(freq, seed, unit):
     rng = np.random.default_rng(seed)
-    whole = pd.date_range(
-        pd.Timestamp("1960-01-01") + pd.Timedelta(days=seed % 9_000), periods=130, freq=freq, unit=unit
-    )
+    whole = pd.date_range(pd.Timestamp("1960-01-01") + timedelta(days=seed % 9_000), periods=130, freq=freq, unit=unit)
     kept = np.flatnonzero(rng.random(120) > 0.2)
     timeline = infer_timeline(whole[rng.permutation(np.append(kept, kept[:9]))])
     assert timeline.name == STEPS[freq]
@@ -141,7 +141,7 @@ def test_a_mistyped_year_is_named(year):
 def test_a_timeline_past_the_limit_is_refused():
     early = pd.date_range("2020-01-01", periods=500, freq="s")
     with pytest.raises(LagwiseError, match="limit is 5,000,000"):
-        infer_timeline(early.append(early + pd.Timedelta(days=200)))
+        infer_timeline(early.append(early + timedelta(days=200)))
 
 
 @pytest.mark.parametrize(
@@ -184,4 +184,4 @@ def test_twice_a_month_keeps_its_two_days(freq):
     timeline = infer_timeline(times[:40].delete([7, 20]))
     assert (timeline.name, timeline.cycles["year"]) == ("half-month", 24)
     assert list(timeline.after(times[39], 20)) == list(times[40:])
-    assert (np.diff(timeline.positions(times + pd.Timedelta(days=2))) == 1).all()
+    assert (np.diff(timeline.positions(times + timedelta(days=2))) == 1).all()

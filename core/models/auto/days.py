@@ -1,5 +1,7 @@
 """Holidays and special days as terms of the regression."""
 
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 
@@ -100,7 +102,7 @@ def _year_end(clock: pd.DatetimeIndex) -> Floats:
 def _first_christmas(situation: Situation) -> bool:
     """Whether little is known of Christmas: the history lacks a whole one, and no holiday calendar leaves it out."""
     past = situation.clock[: len(situation.values)]
-    if (past[(past.month == 1) & (past.day == 3)] >= past[0] + pd.Timedelta(days=9)).any():
+    if (past[(past.month == 1) & (past.day == 3)] >= past[0] + timedelta(days=9)).any():
         return False
     christmas = (situation.clock.month == 12) & (situation.clock.day == 25)
     return not situation.holidays or any(on[christmas].any() for on in situation.holidays.values())

@@ -34,7 +34,7 @@ def has_ended(situation: Situation) -> bool:
     values = situation.values
     run = int(np.argmax(values[::-1] != 0))
     earlier = values[: len(values) - run]
-    return values.min() >= 0 and run >= max(4, 2 * _longest_zeros(earlier)) and _unlikely(run, earlier)
+    return bool(values.min() >= 0) and run >= max(4, 2 * _longest_zeros(earlier)) and _unlikely(run, earlier)
 
 
 def _longest_zeros(values: Floats) -> int:

@@ -59,7 +59,7 @@ def run_members(values: Floats, period: int, steps: int, forced: bool = False) -
     times = np.arange(len(values))
     targets = times[:, None] + np.arange(1, steps + 1)
     ratios = positive and values.min() > 0.02 * np.median(values)
-    index = _seasonal_index(values, period, ratios)
+    index = _seasonal_index(values, period, bool(ratios))
     adjusted = values / index[times % period] if ratios else values - index[times % period]
     simple = _simple_forecasts(adjusted, max(period, 4), steps)
     trends.append(simple)

@@ -1,9 +1,9 @@
 """The default model: it reads the situation, picks the method that suits it, and returns to the series' units."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import numpy as np
-import pandas as pd
 
 from ...arrays import Floats, Ints
 from ...diagnostics.periods import calendar_cycle
@@ -102,13 +102,13 @@ def _slots(history: History) -> Ints:
     if times.tz is None or not timeline.counts_elapsed or timeline.seconds > 3_600:
         return np.arange(len(times))
     clock = timeline.clock(times)
-    return np.asarray(np.rint((clock - clock.min()) / pd.Timedelta(seconds=timeline.seconds)), int)
+    return np.asarray(np.rint((clock - clock.min()) / timedelta(seconds=timeline.seconds)), int)
 
 
 def _situation(history: History, values: Floats, slots: Ints, detail: bool) -> Situation:
     length, clock = len(values), history.timeline.clock(history.all_times)
     known = int(slots[:length].max()) + 1
-    wanted = np.arange(max(slots.max(), known) + 1)
+    wanted = np.arange(max(int(slots.max()), known) + 1)
     # A skipped slot borrows from the next time, and a doubled one keeps the first.
     rows = np.minimum(np.searchsorted(np.maximum.accumulate(slots), wanted), len(slots) - 1)
     columns = {name: column.to_numpy()[rows] for name, column in history.regressors.items()}

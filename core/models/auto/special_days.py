@@ -2,6 +2,7 @@
 
 import calendar
 from collections.abc import Iterator
+from datetime import timedelta
 from math import comb
 
 import numpy as np
@@ -51,7 +52,7 @@ def _rules(days: pd.DatetimeIndex) -> Iterator[tuple[dict[int, str], Ints, float
     dates = {100 * month + day: f"{day} {months[month]}" for month in range(1, 13) for day in range(1, 32)}
     yield dates, np.asarray(100 * days.month + days.day), 4.0
     for shift, before in ((0, ""), (1, "the day after "), (-1, "the day before "), (2, "two days after ")):
-        moved = days - pd.Timedelta(days=shift)
+        moved = days - timedelta(days=shift)
         base = np.asarray(100 * moved.month + 10 * moved.weekday)
         names = {
             100 * month + 10 * weekday + order: f"{before}the {ordinal} {calendar.day_name[weekday]} of {months[month]}"

@@ -78,7 +78,7 @@ class Process:
     """Partial autocorrelations, each stretched over the whole line (Jones, 1980): AR, MA, then the seasonal ones."""
 
     @classmethod
-    def start(cls, orders: Orders, near: "Process | None" = None) -> Self:
+    def start(cls, orders: Orders, near: Process | None = None) -> Self:
         """White noise, or the nearest to another process that these orders allow."""
         blocks = [np.zeros(size) for size in orders.sizes]
         for block, known in zip(blocks, near.blocks if near else (), strict=False):

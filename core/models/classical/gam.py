@@ -28,7 +28,7 @@ class _Smooth:
     """Second differences of the coefficients: the penalty is their sum of squares."""
 
     @classmethod
-    def along(cls, places: Floats, count: int) -> "_Smooth":
+    def along(cls, places: Floats, count: int) -> _Smooth:
         """Cubic B-splines on `count` unit intervals."""
         from scipy.interpolate import BSpline
 
@@ -36,7 +36,7 @@ class _Smooth:
         return cls(basis, np.diff(np.eye(count + 3), 2, axis=0))
 
     @classmethod
-    def around(cls, phases: Floats, count: int) -> "_Smooth":
+    def around(cls, phases: Floats, count: int) -> _Smooth:
         """The same on a circle, with coefficients that sum to zero so that the level is the trend's alone."""
         ring, centring = np.eye(count), np.linalg.svd(np.ones((1, count)))[2][1:].T
         basis = cls.along(phases * count, count).basis @ ring[np.arange(count + 3) % count]

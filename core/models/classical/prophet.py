@@ -2,7 +2,7 @@
 
 import logging
 from dataclasses import replace
-from datetime import date
+from datetime import date, timedelta
 from typing import Any, Literal
 
 import numpy as np
@@ -205,4 +205,4 @@ def _periods(history: History) -> tuple[float, ...]:
 
 
 def _rows(engine: Any) -> list[int]:
-    return [(time - _START) // pd.Timedelta(hours=1) for time in engine.changepoints]
+    return [(time - _START) // timedelta(hours=1) for time in engine.changepoints]

@@ -43,7 +43,7 @@ class Smoother:
     aicc: float
 
     @classmethod
-    def fit(cls, values: Floats, period: int, form: Form, rates: Mapping[str, float]) -> "Smoother | None":
+    def fit(cls, values: Floats, period: int, form: Form, rates: Mapping[str, float]) -> Smoother | None:
         """By maximum likelihood, with `rates` held; None if the form cannot be fitted to these values.
 
         statsforecast gives the recursion and the first guess at the states. Its own simplex search can stop short of

@@ -22,7 +22,7 @@ Member = Annotated[SerializeAsAny[Model], BeforeValidator(member)]
 class _FromMembers:
     """Abilities that follow an instance's members. The class alone, as a list of models shows it, has the plainest."""
 
-    def __get__(self, model: "Combined | None", owner: type) -> Abilities:
+    def __get__(self, model: Combined | None, owner: type) -> Abilities:
         if model is None:
             return Abilities("Combined", complexity=60)
         each = [inner.abilities for inner in model.inside]

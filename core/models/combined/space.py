@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from types import NoneType, UnionType
+from types import NoneType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 import numpy as np
@@ -27,7 +27,7 @@ def search_space(model: Model) -> dict[str, Draw]:
 
 def _draw_for(info: FieldInfo) -> Draw | None:
     kind, marks = info.annotation, list(info.metadata)
-    if get_origin(kind) in (Union, UnionType):
+    if get_origin(kind) is Union:
         kind = next(argument for argument in get_args(kind) if argument is not NoneType)
     if get_origin(kind) is Annotated:
         kind, *more = get_args(kind)

@@ -156,7 +156,7 @@ class Network(Model):
         arguments = {"h": layout.horizon, "input_size": layout.lookback, **columns, **self.settings(layout), **more}
         return WithFeatures(getattr(models, self.architecture)(**arguments), known, self.channels)
 
-    def _told(self, trained: "Trained", windows: Windows, panel: Panel) -> dict[str, Any]:
+    def _told(self, trained: Trained, windows: Windows, panel: Panel) -> dict[str, Any]:
         span, layout = panel[0].timeline.span, windows.layout
         columns = windows.columns
         read = [f"the last {span(layout.lookback)}", *([counted(columns, "feature")] if columns else [])]

@@ -74,7 +74,7 @@ def on_grid(quantiles: Floats, levels: Sequence[float]) -> Floats:
             (quantiles[:, edge] - quantiles[:, k]) / (scores[edge] - scores[k]) for k in (next_in, len(scores) // 2)
         ]
         grid += np.maximum(*slopes)[:, None] * beyond(SCORES - scores[edge], 0)
-    return np.sort(grid)
+    return np.asarray(np.sort(grid))
 
 
 def prediction_from(quantiles: Floats, history: History, **more: Any) -> Prediction:

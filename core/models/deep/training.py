@@ -162,7 +162,7 @@ class _Learner:
         """Windows × steps × `LEVELS`, in order."""
         self.network.eval()
         with torch.no_grad():
-            return np.sort(self._output(batch).cpu().numpy().astype(float))
+            return np.sort(np.asarray(self._output(batch).cpu().numpy(), float))
 
     def copy(self) -> dict[str, Any]:
         return {name: weight.clone() for name, weight in self.network.state_dict().items()}

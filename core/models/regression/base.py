@@ -131,7 +131,7 @@ class OnFeatures(Model):
         period, shape = main_period(stack), self.scale or (None if baseline == "recent_level" else "none")
         scalings = scalings_of([history.values for history in panel], shape, period)
         pieces = np.split(stack.values, stack.edges[1:-1])
-        stack = replace(stack, values=np.concatenate(list(map(Scaling.apply, scalings, pieces))))
+        stack = replace(stack, values=np.concatenate(list(map(Scaling.apply, scalings, pieces, strict=True))))
         families: list[Family | None] = [family for family, _ in described]
         design = Design(stack, [column for _, column in described], families, baseline, period, chosen.gap)
         reach = max(1, min(horizon, stack.clock.seen // 3)) if self.strategy == "direct" and design.reads_past else 1
@@ -140,7 +140,7 @@ class OnFeatures(Model):
         if baseline == "recent_level" and not many and stack.clock.seen >= FEW:
             # With the level itself as a feature, forecasts can return to a long-run mean, if the series does.
             design = design.adding(Column("recent level", partial(recent_level, period), on_trial=True))
-        groups = step_groups(reach, self.additive and stack.observed.sum() >= FEW)
+        groups = step_groups(reach, self.additive and int(stack.observed.sum()) >= FEW)
         budget = min(self.budget * (8 if many else 1), MOST_CELLS // len(design.columns))
         if not self.additive:
             # Copies of a target at every step ahead would let a tree give one value a leaf of its own.
