@@ -91,7 +91,7 @@ class Clock:
         public = event_days(self.times, self.events.replace(occasions=(), own=()))
         closed = np.concatenate([np.empty(0, np.int64), *public.values()]).astype("datetime64[D]")
         first, last = (days.astype("datetime64[D]") for days in covered_days(self.times, self.timeline, self.events))
-        return np.asarray(np.busday_count(first, last + 1, holidays=closed))
+        return np.asarray(np.busday_count(first, last + np.timedelta64(1, "D"), holidays=closed))
 
 
 def _decimal_date(clock: Clock) -> Floats:

@@ -52,7 +52,7 @@ def _as_months(clock: np.ndarray) -> np.ndarray:
 
 def _closing(clock: np.ndarray) -> np.ndarray:
     since = clock - np.roll(clock, 1)
-    closes = (_split(clock)[3] == np.timedelta64(0)) & (since > -_DAY) & (since <= np.timedelta64(-23, "h"))
+    closes = (_split(clock)[3] == np.timedelta64(0, "s")) & (since > -_DAY) & (since <= np.timedelta64(-23, "h"))
     return np.where(closes, clock + _DAY, clock)
 
 

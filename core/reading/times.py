@@ -78,7 +78,7 @@ def parse_times(cells: Cells, order: DateOrder | None = None) -> Times:
     codes, written = encoded(cells)
     dates, clock, offsets = split_clock(written)
     date_codes, texts = encoded(dates)
-    date_codes = np.append(date_codes, -1)[codes]
+    date_codes = np.concatenate([date_codes, [-1]])[codes]
     times = _parse_dates([folded(text) for text in texts.to_pylist()], date_codes, order)
     if np.nansum(clock) > 0:
         times = times.shifted(seconds(np.append(np.nan_to_num(clock, posinf=np.inf), 0)[codes]))
