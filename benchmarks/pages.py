@@ -55,6 +55,14 @@ def _opened(browser: Browser, home: Path, command: list[str] | None = None) -> I
         page.context.close()
 
 
+def _start(browser: Browser, home: Path, command: list[str] | None, repeats: int) -> float:
+    spent = []
+    for _ in range(repeats):
+        with _opened(browser, home, command) as (_, _, seconds):
+            spent.append(seconds)
+    return statistics.median(spent)
+
+
 def _upload(page: Page, path: Path) -> float:
     page.evaluate(f"window.before = {_DRAWN}[0]; 0")
     changed = f"{_DRAWN}.some(data => data !== window.before && data?.some(trace => trace.name === 'Forecast'))"
@@ -80,7 +88,7 @@ def _visit(page: Page, title: str, also: str = "true") -> float:
 def _slide(page: Page) -> float:
     slider, spent = page.get_by_role("slider").first, []
     has_room = slider.evaluate("one => one.max - one.value > one.value - one.min")
-    for _ in range(3):
+    for _ in range(5):
         slider.focus()
         page.evaluate(f"window.before = {_DRAWN}[0]; addEventListener('keyup', () => window.at = performance.now())")
         slider.press("ArrowRight" if has_room else "ArrowLeft")
@@ -91,17 +99,18 @@ def _slide(page: Page) -> float:
 
 
 def _return(page: Page, title: str, other: str) -> float:
-    return statistics.median((_visit(page, other), _visit(page, title))[1] for _ in range(3))
+    return statistics.median((_visit(page, other), _visit(page, title))[1] for _ in range(7))
 
 
 def run(quick: bool) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name, driver.chromium() as browser:
         folder = Path(name)
         daily = SHARED_BIKES if SHARED_BIKES.exists() else written("730 days", folder)
-        with _opened(browser, folder, BARE) as (page, _, bare_start):
+        bare_start, start = (_start(browser, folder, command, 1 if quick else 3) for command in (BARE, None))
+        with _opened(browser, folder, BARE) as (page, _, _):
             bare_upload = _upload(page, daily)
             bare_return, bare_slide = _return(page, "Smooth", "Data"), _slide(page)
-        with _opened(browser, folder) as (page, pid, start):
+        with _opened(browser, folder) as (page, pid, _):
             yield Row("Start to a usable page", start, PEER, bare_start, goal="2.5 s")
             yield Row(f"Upload of {daily.name} to its forecast", _upload(page, daily), PEER, bare_upload, goal="2 s")
             other = driver.new_page(browser)

@@ -23,7 +23,8 @@ def overview(workspace: Workspace) -> None:
     source, reading = workspace.sources[0], workspace.recipe.reading
     examined = examine(workspace.sources, reading)
     top = glance(source, examined.found.cutting)
-    chart, controls = st.columns([3, 1], gap="medium")
+    row = st.container(horizontal=True, gap="medium")
+    chart, controls = row.container(), row.container(width=200)
     with controls:
         main_overrides(examined, top)
         st.caption(plain(f"{source.name}: {headline(examined.data)}"))

@@ -24,9 +24,10 @@ def contents() -> type[Lesson] | None:
     st.session_state.last_lesson, place = name, names.index(name)
     look = {"format_func": TITLES.get, "label_visibility": "collapsed", "width": 310}
     bound(st.selectbox, "Lesson", name, _open, key="learn:lesson", options=names, **look)
-    for label, icon, to in (("Back", "arrow_back", place - 1), ("Next", "arrow_forward", place + 1)):
-        go, beyond = partial(_open, names[to % len(names)]), not 0 <= to < len(names)
-        action(label, go, key=f"learn:{label}", icon=f":material/{icon}:", disabled=beyond)
+    with st.container(horizontal=True, width="content"):
+        for label, icon, to in (("Back", "arrow_back", place - 1), ("Next", "arrow_forward", place + 1)):
+            go, beyond = partial(_open, names[to % len(names)]), not 0 <= to < len(names)
+            action(label, go, key=f"learn:{label}", icon=f":material/{icon}:", disabled=beyond)
     action("Glossary", partial(_open, GLOSSARY), key="learn:glossary", icon=":material/dictionary:", type="tertiary")
     return None if name == GLOSSARY else LESSONS[name]
 

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from ..arrays import Floats, waves
+from ..arrays import Floats
 from ..forecasting.measures import is_proportional
 from ..preparation.outliers import find_outliers
 from ..running.cache import cached
@@ -16,8 +16,8 @@ from ..wording import counted, listed, number, percent
 from .correlation import acf
 from .decompose import STRONG_SEASON, Decomposition, swings
 from .places import by_place
-from .profiles import detrended, least_squares
-from .shifts import Shift, find_shifts
+from .profiles import detrended
+from .shifts import Shift, find_shifts, without_echoes
 from .subject import Subject
 from .trend import foresight, trend_slope
 
@@ -70,7 +70,7 @@ def findings(split: Decomposition, outlier_limit: float) -> tuple[Finding, ...]:
     calm = _calm(split, scores > outlier_limit)
     noticeable = 0.2 * np.std(split.parts.seasonal)
     shifts = [] if sparse else [shift for shift in find_shifts(calm) if abs(shift.size) > noticeable]
-    shifts = _without_echoes(split, calm, shifts)
+    shifts = without_echoes(shifts, calm, split.parts.seasons)
     # A slope between many steps, like the teeth of a saw, says nothing of where the series is going.
     stepped = 0 < len(shifts) <= 2
     for shift in shifts if stepped else ():
@@ -86,24 +86,6 @@ def _calm(split: Decomposition, wild: np.ndarray) -> Floats:
     adjusted = split.parts.trend + split.parts.remainder
     kept = np.flatnonzero(~(wild & (np.convolve(wild, np.ones(7))[3:-3] <= 2)))
     return np.interp(np.arange(len(adjusted)), kept, adjusted[kept])
-
-
-def _without_echoes(split: Decomposition, calm: Floats, shifts: list[Shift]) -> list[Shift]:
-    """A season of under three cycles takes in half of any step, and leaves its opposite a cycle away. Only a real step
-    shows again under a smooth season that is fitted beside the steps."""
-    thin = {period: season for period, season in split.parts.seasons.items() if 12 <= period > len(calm) / 3}
-    if not shifts or not thin:
-        return shifts
-    steps, seen = np.arange(len(calm)), calm + sum(thin.values())
-    smooth = np.hstack([waves(steps, period, (1, 2, 3, 4)) for period in thin])
-    near, places = len(calm) / 100 + 1, [shift.at for shift in shifts]
-    for echo in [at + way * period for at in places for period in thin for way in (-1, 1)]:
-        if near < echo < len(calm) - near and all(abs(echo - at) > near for at in places):
-            places.append(round(echo))
-    others = [np.ones(len(calm)), steps / len(calm), *((steps >= at) * 1.0 for at in places)]
-    weights = least_squares([*smooth.T, *others], seen)[0]
-    again = find_shifts(seen - smooth @ weights[: smooth.shape[1]])
-    return [shift for shift in again if any(abs(shift.at - at) <= near for at in places)]
 
 
 def _amount(change: float, in_logs: bool) -> str:

@@ -1,11 +1,12 @@
 """Sudden, lasting changes of level, told apart from trends and from wandering."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Floats
+from ..arrays import Floats, waves
 from .profiles import block_means, least_squares
 
 MOST_POINTS = 600
@@ -44,6 +45,24 @@ def find_shifts(values: Floats, most: int = 5, strictness: float = 1) -> list[Sh
         if abs(size) > 1.5 * wander and (len(steps) <= 2 or lasting / size > 0.5):
             shifts.append(Shift(_exactly(values, at * block, block, size), size * float(values.std())))
     return shifts
+
+
+def without_echoes(shifts: list[Shift], adjusted: Floats, seasons: Mapping[float, Floats]) -> list[Shift]:
+    """A season of under three cycles takes in half of any step, and leaves its opposite a cycle away. Only a real step
+    shows again under a smooth season that is fitted beside the steps."""
+    thin = {period: season for period, season in seasons.items() if 12 <= period > len(adjusted) / 3}
+    if not shifts or not thin:
+        return shifts
+    steps, seen = np.arange(len(adjusted)), adjusted + sum(thin.values())
+    smooth = np.hstack([waves(steps, period, (1, 2, 3, 4)) for period in thin])
+    near, places = len(adjusted) / 100 + 1, [shift.at for shift in shifts]
+    for echo in [at + way * period for at in places for period in thin for way in (-1, 1)]:
+        if near < echo < len(adjusted) - near and all(abs(echo - at) > near for at in places):
+            places.append(round(echo))
+    others = [np.ones(len(adjusted)), steps / len(adjusted), *((steps >= at) * 1.0 for at in places)]
+    weights = least_squares([*smooth.T, *others], seen)[0]
+    again = find_shifts(seen - smooth @ weights[: smooth.shape[1]])
+    return [shift for shift in again if any(abs(shift.at - at) <= near for at in places)]
 
 
 def _staircases(levels: Floats, memory: float, most: int, shortest: int) -> list[tuple[float, list[int]]]:

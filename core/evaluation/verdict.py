@@ -57,7 +57,7 @@ def verdict_in_words(
         sentences.append(f"Its lead over {unsure} could be luck: there are too few folds to tell.")
     if recommended != best["model"]:
         sentences.append(f"{model_title(models[recommended])} is the simplest of those that come close.")
-    if recommended != "auto" and board.loc[board["model"] == "auto", "verdict"].isin([BEST, TIED, TOO_FEW]).any():
+    if recommended != "auto" and board.loc[board["model"] == "auto", "verdict"].isin([TIED, TOO_FEW]).any():
         sentences.append("The test does not rule out Auto, the default.")
     return " ".join([*sentences, *_smoothing_against_networks(board, models, metric)])
 
