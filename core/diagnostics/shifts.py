@@ -60,9 +60,22 @@ def without_echoes(shifts: list[Shift], adjusted: Floats, seasons: Mapping[float
         if near < echo < len(adjusted) - near and all(abs(echo - at) > near for at in places):
             places.append(round(echo))
     others = [np.ones(len(adjusted)), steps / len(adjusted), *((steps >= at) * 1.0 for at in places)]
-    weights = least_squares([*smooth.T, *others], seen)[0]
+    weights, _, left = least_squares([*smooth.T, *others], seen)
+    back = round(min(thin))
+    if left[back:] @ left[:-back] > 0.3 * (left @ left) * (1 - back / len(left)):
+        return _by_their_jumps(shifts, seen)  # What is left repeats, so the season is too sharp for the waves.
     again = find_shifts(seen - smooth @ weights[: smooth.shape[1]])
     return [shift for shift in again if any(abs(shift.at - at) <= near for at in places)]
+
+
+def _by_their_jumps(shifts: list[Shift], values: Floats) -> list[Shift]:
+    """The steps at which the values themselves jump, by the size of that jump."""
+    reach, kept = max(3, len(values) // 100), []
+    for shift in shifts:
+        before, after = values[max(0, shift.at - reach) : shift.at], values[shift.at : shift.at + reach]
+        if (jump := float(np.median(after) - np.median(before))) / shift.size > 0.5:
+            kept.append(Shift(shift.at, jump if jump / shift.size < 2.5 else shift.size))
+    return kept
 
 
 def _staircases(levels: Floats, memory: float, most: int, shortest: int) -> list[tuple[float, list[int]]]:

@@ -225,3 +225,12 @@ def test_a_temperature_s_season_is_in_degrees_and_not_in_percent():
 
 def test_one_value_among_zeros_is_not_called_white_noise():
     assert found(np.r_[np.zeros(60), 2, 0, 0], "D")["nothing"].detail == "Only 1 of its 63 values is not zero."
+
+
+def test_a_shift_beside_a_sharp_season_of_two_cycles_keeps_its_date():
+    weeks, hits = np.arange(130), 0
+    season = 5 * np.sin(2 * np.pi * weeks / 52.18) + 30 * (weeks % 52.18 > 47.5)
+    for at, noise in zip(range(33, 93, 3), noises(20, 130), strict=True):
+        shift = found(100 + season + 15 * (weeks >= at) + noise, "W").get("shift")
+        hits += bool(shift and len(shift.marks) == 1 and abs(shift.marks[0] - at) <= 2)
+    assert hits >= 15
