@@ -31,6 +31,7 @@ AWKWARD = {
     "five points": dated([3, 1, 4, 1, 5]),
     "constant with gaps": dated([2, 2, np.nan] * 10 + [2], "W"),
     "zeros and negatives": dated([0, -3, 0, 5] * 10, "YS"),
+    "three centuries": dated(seasonal(320), "YS", "1700"),
     "zoned": dated(seasonal(200, 24), "h", "2024-03-27").tz_localize("UTC").tz_convert("Europe/Paris"),
 }
 
