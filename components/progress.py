@@ -37,18 +37,17 @@ def _until_disconnected(_held: dict[str, Job[Any]]) -> dict[str, Job[Any]]:
 def forget(slot: str) -> None:
     """Drop the job in `slot`, so that the next view of the page starts it afresh."""
     jobs().pop(slot, None)
-    st.session_state.pop(f"kept:{slot}", None)
 
 
 def kept[T](slot: str, make: Callable[[], T], *more: object) -> T:
-    """The last thing made in `slot`, while the data, the recipe and `more` stay the same. So a return to a page finds
-    all that was worked out from it, such as scores and sample paths."""
+    """The last thing made in `slot`, until a job starts or the data, the recipe or `more` change. So a return to a page
+    finds all that was worked out from it, such as scores and sample paths."""
     workspace = current()
     key = (workspace.panel.fingerprint, workspace.recipe, *more)
-    held: tuple[object, T] | None = st.session_state.get(f"kept:{slot}")
-    if held is None or held[0] != key:
-        held = st.session_state[f"kept:{slot}"] = key, make()
-    return held[1]
+    held: dict[str, tuple[object, T]] = st.session_state.setdefault("kept", {})
+    if slot not in held or held[slot][0] != key:
+        held[slot] = key, make()
+    return held[slot][1]
 
 
 def start[T](slot: str, work: Work[T], priority: Priority = Priority.ASKED) -> Job[T]:
@@ -57,6 +56,7 @@ def start[T](slot: str, work: Work[T], priority: Priority = Priority.ASKED) -> J
     if old is not None and old.work.key == work.key:
         old.work = work
         return old
+    st.session_state.pop("kept", None)
     job = jobs()[slot] = executor(priority).start(work, priority)
     if old is not None:
         old.cancel()

@@ -15,7 +15,6 @@ from ..progress import forget, jobs, kept, start
 from ..workspace import Workspace, current
 
 _SLOT = "compare:"
-_SCORED = "comparison"
 
 
 def start_comparison(workspace: Workspace) -> dict[str, Job[Any]]:
@@ -34,7 +33,6 @@ def forget_run(*labels: str) -> None:
     """Have these models start afresh at the next view of the page."""
     for label in labels:
         forget(_SLOT + label)
-    forget(_SCORED)
 
 
 def comparison_of(workspace: Workspace, runs: Mapping[str, Callable[[], Run]]) -> Comparison:
@@ -43,7 +41,7 @@ def comparison_of(workspace: Workspace, runs: Mapping[str, Callable[[], Run]]) -
     def gather() -> Comparison:
         return Comparison(workspace.shown, workspace.recipe, {label: run() for label, run in runs.items()})
 
-    return kept(_SCORED, gather, *runs)
+    return kept("comparison", gather, *runs)
 
 
 def finished_comparison(workspace: Workspace) -> Comparison | None:

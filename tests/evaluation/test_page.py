@@ -5,6 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 from components import progress
 from core.evaluation.settings import Validation
+from core.models.registry import MODELS
 from core.recipe import Recipe
 from core.running.cache import RESULTS
 from core.running.executor import InProcess
@@ -191,3 +192,13 @@ def test_other_pages_get_a_recommendation_only_from_a_finished_comparison_of_the
     workspace.change("horizon", 3)
     assert other.run().text[0].value == "none"
     assert len(held.begun) == 3
+
+
+def test_a_failure_goes_from_the_page_once_the_model_has_run_again(monkeypatch):
+    RESULTS.clear()
+    with monkeypatch.context() as broken:
+        broken.setattr(MODELS["mean"], "fit", lambda *given: 1 / 0)
+        app = open_page("compare", "airline", recipe=Recipe().set("comparing.models", ("naive", "mean")))
+    assert "Failed" in rows(app)["Result"][1]
+    app.session_state["jobs"].clear()  # As when the connection drops.
+    assert "Failed" not in "".join(rows(app.run())["Result"])
