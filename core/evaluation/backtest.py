@@ -171,4 +171,7 @@ def _floored(prediction: Prediction) -> Prediction:
     # The outermost quantiles are rarely drawn, so the note speaks only of the 95% band and those inside it.
     visible = prediction.quantiles[:, PROBABILITIES >= 0.025].min() < 0
     notes = (*prediction.notes, FLOORED) if visible else prediction.notes
-    return replace(prediction, point=point, quantiles=np.maximum(prediction.quantiles, 0), parts=parts, notes=notes)
+    offsets = prediction.quantiles - prediction.point[:, None]
+    even = bool(np.abs(offsets + offsets[:, ::-1]).max() <= 1e-6 * np.abs(offsets).max())
+    quantiles = np.maximum(prediction.quantiles, 0)
+    return replace(prediction, point=point, quantiles=quantiles, cut_evenly=even, parts=parts, notes=notes)

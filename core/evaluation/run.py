@@ -17,7 +17,7 @@ from .cutting import Cut
 _FORECASTS = ["series", "fold", "step", "time", "actual", "forecast"]
 _FITS = [
     *("series", "fold", "failure", "seconds", "length", "scale", "squared_scale", "train_mae", "train_rmse"),
-    *("is_mean", "description", "notes", "coefficients"),
+    *("is_mean", "cut_evenly", "description", "notes", "coefficients"),
 ]
 
 
@@ -112,6 +112,7 @@ class Recorder:
                 "train_mae": train_mae,
                 "train_rmse": train_mse**0.5,
                 "is_mean": prediction.is_mean,
+                "cut_evenly": prediction.cut_evenly,
                 "description": prediction.description,
                 "notes": list(prediction.notes),
                 "coefficients": {name: float(value) for name, value in prediction.coefficients.items()},

@@ -12,7 +12,7 @@ import pandas as pd
 from ..arrays import Floats
 from ..dataset import Data, Dataset
 from ..errors import LagwiseError
-from ..evaluation.backtest import FLOORED, backtest_work
+from ..evaluation.backtest import backtest_work
 from ..evaluation.plan import Fold, Plan
 from ..evaluation.run import Run
 from ..inputs import horizon_of, resolve
@@ -32,7 +32,7 @@ from .scenarios import assumed_in_words, future_values, out_of_range
 from .series import SeriesForecast
 from .settings import Adjustment
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Their uses are quoted, so that a notebook can still show the signatures.
     import plotly.graph_objects as go
 
     from .ageing import Ageing
@@ -126,7 +126,15 @@ class Forecast:
 
     def one(self, name: str | None = None) -> SeriesForecast:
         """One series' forecast; the first series' when none is named."""
-        actual = self.data.series(next(iter(self.rows)) if name is None else name)
+        return self._first if name in (None, next(iter(self.rows))) else self._one(name)
+
+    @cached_property
+    def _first(self) -> SeriesForecast:
+        """Kept, with its sample paths. Those of a whole panel would take too much memory."""
+        return self._one(next(iter(self.rows)))
+
+    def _one(self, name: str | None) -> SeriesForecast:
+        actual = self.data.series(name)
         name = str(actual.name)
         if name not in self.rows:
             raise LagwiseError(f"'{name}' could not be forecast. Choose another series or another model.")
@@ -140,13 +148,12 @@ class Forecast:
             self.run.quantiles[rows],
             in_order(self._adjustments(name, actual.min() >= 0), floored),
             self.run.details.get(name, {}),
-            name in self._clipped,
+            name in self._cut_evenly,
         )
 
     @cached_property
-    def _clipped(self) -> set[str]:
-        fits = self.run.fits
-        return {name for name, notes in zip(fits["series"], fits["notes"], strict=True) if FLOORED in notes}
+    def _cut_evenly(self) -> set[str]:
+        return set(self.run.fits.loc[self.run.fits["cut_evenly"].eq(True), "series"])
 
     def _adjustments(self, name: str, proportional: bool) -> list[Adjustment]:
         own = [each for each in self.recipe.forecasting.adjustments if each.series in (None, name)]
@@ -183,13 +190,13 @@ class Forecast:
 
         return explain(self, name).table
 
-    def ageing(self, name: str | None = None) -> Ageing:
+    def ageing(self, name: str | None = None) -> "Ageing":  # noqa: UP037
         """How one series' error grows with the time since a fit."""
         from .ageing import ageing_work
 
         return InProcess().run(ageing_work(self.data, self.recipe.replace(horizon=self.horizon), self.one(name).name))
 
-    def chart(self, name: str | None = None) -> go.Figure:
+    def chart(self, name: str | None = None) -> "go.Figure":  # noqa: UP037
         """One series' fan chart."""
         from ..charts.forecast import fan_chart
 

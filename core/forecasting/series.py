@@ -34,8 +34,8 @@ class SeriesForecast:
     adjustments: Sequence[Adjustment]
     detail: Mapping[str, Any]
     """The series' entry in `Run.details`; empty if none was kept."""
-    clipped: bool = False
-    """The model's bands went below zero, and were cut there."""
+    cut_evenly: bool = False
+    """As `Prediction.cut_evenly`."""
 
     @cached_property
     def clock(self) -> pd.DatetimeIndex:
@@ -52,12 +52,12 @@ class SeriesForecast:
     @cached_property
     def paths(self) -> Floats:
         """Seeded sample paths × steps ahead, adjusted."""
-        return adjusted(np.maximum(self._uncut, 0) if self.clipped else self._uncut, self.clock, self.adjustments)
+        return adjusted(np.maximum(self._uncut, 0) if self.cut_evenly else self._uncut, self.clock, self.adjustments)
 
     @cached_property
     def addends(self) -> Floats:
         """The paths to add up. A floor under every step would push their sum far above the sum of the forecasts."""
-        if not self.clipped:
+        if not self.cut_evenly:
             return self.paths
         spread = np.maximum(self._uncut, 0).std(axis=0)
         stretch = self.paths.std(axis=0) / np.where(spread > 0, spread, 1)
@@ -65,12 +65,12 @@ class SeriesForecast:
 
     @cached_property
     def _uncut(self) -> Floats:
-        """The model's own paths. A tail that the floor at zero cut off is taken to mirror the upper one."""
+        """The model's own paths. The tail that the floor at zero cut off an even band mirrors the upper one."""
         fitted, residuals, quantiles = self.detail.get("fitted"), None, self.own_quantiles
         if fitted is not None:
             start = self.actual.index.searchsorted(self.detail["times"][0])
             residuals = self.actual.to_numpy()[start : start + len(fitted)] - fitted
-        if self.clipped:
+        if self.cut_evenly:
             mirrored = 2 * quantiles[:, [MEDIAN]] - quantiles[:, ::-1]
             quantiles = np.where(quantiles == 0, np.minimum(mirrored, 0), quantiles)
         prediction = Prediction(self.own, quantiles, paths=self.detail.get("paths"))

@@ -53,8 +53,13 @@ def chance_above(one: SeriesForecast, measure: Measure, threshold: float) -> tup
 
 def _outcomes(one: SeriesForecast, measure: Measure, starts: Ints = _WHOLE) -> Floats:
     """Paths × periods."""
-    outcomes = _by_period(one.addends, starts, measure)
-    return np.maximum(outcomes, 0) if one.clipped else outcomes
+    if measure == "last" or not one.cut_evenly:
+        return _by_period(one.paths, starts, measure)
+    # No sum falls below that of its steps' lowest values, with its one highest step put in.
+    lowest = one.paths.min(axis=0)
+    least = _by_period(lowest, starts, "sum") + np.maximum.reduceat(one.paths - lowest, starts, axis=1)
+    sums = np.maximum(_by_period(one.addends, starts, "sum"), least)
+    return np.asarray(sums / np.diff(starts, append=len(lowest)) if measure == "mean" else sums)
 
 
 def totals(result: Forecast, settings: Totals, name: str | None = None) -> pd.DataFrame:

@@ -26,6 +26,8 @@ class Prediction:
     fitted: Floats | None = None
     """As long as the history; NaN where the model has no value."""
     is_mean: bool = False
+    cut_evenly: bool = False
+    """Its bands lay evenly around `point` until the floor at zero cut them, so their lower side can be rebuilt."""
     description: str = ""
     """What was fitted, in plain words."""
     notes: tuple[str, ...] = ()

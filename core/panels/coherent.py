@@ -178,7 +178,7 @@ def reconciled(run: Run, whole: Dataset, structure: Structure, plan: Plan, metho
     return Run(
         run.forecasts.assign(forecast=moved.ravel()),
         grid.reshape(run.quantiles.shape),
-        run.fits.assign(is_mean=run.fits["is_mean"].eq(True) | changed, notes=notes),
+        run.fits.assign(is_mean=run.fits["is_mean"].eq(True) | changed, cut_evenly=False, notes=notes),
         {name: _shifted(detail, shifts[name]) for name, detail in run.details.items()},
     )
 

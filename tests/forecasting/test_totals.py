@@ -12,8 +12,8 @@ from core.errors import LagwiseError
 from core.forecasting.forecast import outlook, steps_until
 from core.forecasting.headline import headline
 from core.forecasting.measures import measure_for
-from core.forecasting.settings import Totals
-from core.forecasting.totals import chance_above, over_horizon
+from core.forecasting.settings import Adjustment, Totals
+from core.forecasting.totals import chance_above, gathered, over_horizon
 from core.inputs import resolve
 from core.recipe import Recipe
 from tests.support import dataset, dated
@@ -153,3 +153,24 @@ def test_a_floor_at_zero_does_not_push_up_the_range_of_a_total():
     total, low, high = over_horizon(result.one(), "sum", 80)
     assert (low + high) / 2 == pytest.approx(total, rel=0.05)
     assert high - low == pytest.approx(np.ptp(np.quantile(rain.sum(axis=1), [0.1, 0.9])), rel=0.2)
+
+
+def test_the_range_of_a_skewed_total_stays_well_above_zero():
+    counts = np.floor(np.exp(np.random.default_rng(0).normal(1, 1, 365)))
+    assert over_horizon(outlook(dated(counts, "D"), 28).one(), "sum", 80)[1] > 30
+
+
+@pytest.mark.parametrize("measure", ["sum", "mean", "last"])
+@pytest.mark.parametrize(("how", "value"), [("floor", 2), ("amount", 10), ("cap", -1), ("percent", 50)])
+def test_a_total_cut_at_zero_keeps_to_the_adjustments(how, value, measure):
+    recipe = Recipe().set("forecasting.adjustments", [Adjustment(how=how, value=value, reason="a test")])
+    one = outlook(dated(np.random.default_rng(0).poisson(2, 200), "D"), 28, "naive", recipe=recipe).one()
+    _, low, high = over_horizon(one, measure, 95)
+    lowest, highest = gathered(one.quantiles.T[[0, -1]], measure)
+    assert one.cut_evenly and lowest - 1e-9 <= low <= high <= highest + 1e-9
+
+
+def test_a_total_passes_a_number_at_least_as_often_as_one_step_does():
+    one = outlook(dated(np.random.default_rng(0).poisson(1, 200), "D"), 28, "naive").one()
+    whole, any_step = chance_above(one, "sum", 2)
+    assert whole >= any_step > 0.5
