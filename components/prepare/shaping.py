@@ -37,7 +37,7 @@ def rows_tab(workspace: Workspace) -> None:
     with places[1]:
         choice(st.date_input, "Up to", "preparation.end", value=None, **ANY_DATE)
     with places[2]:
-        times = data.frame["time"].dt.as_unit("us")  # A span in nanoseconds ends at 292 years.
+        times = data.frame["time"]
         shortest, longest = 0 if data.about.irregular else data.timeline.seconds, (times.max() - times.min()) / 2
         names = [name for name in _STEPS if shortest < Timeline.named(name).seconds <= longest.total_seconds()]
         options = list(dict.fromkeys([*names, *filter(None, [steps.step])]))

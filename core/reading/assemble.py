@@ -45,8 +45,8 @@ def assemble(records: Records, choice: Choice, reading: Reading, joined: Sequenc
 
 def _times(records: Records) -> tuple[pd.DatetimeIndex, Offsets]:
     times = pd.DatetimeIndex(records.stamps["clock"].to_numpy())
-    # Nanoseconds are pandas' usual unit, but they reach back only to 1677.
-    if times.min().year > 1678 and times.max().year < 2200:
+    # Nanoseconds are pandas' usual unit, but they reach back only to 1677, and a span in them ends at 292 years.
+    if (first := times.min().year) > 1678 and times.max().year < min(2200, first + 290):
         times = pd.DatetimeIndex((times.asi8 * 1_000).view("datetime64[ns]"))
     if "offset" not in records.stamps:
         return times, ()

@@ -32,6 +32,7 @@ AWKWARD = {
     "constant with gaps": dated([2, 2, np.nan] * 10 + [2], "W"),
     "zeros and negatives": dated([0, -3, 0, 5] * 10, "YS"),
     "three centuries": dated(seasonal(320), "YS", "1700"),
+    "uneven centuries": dated(seasonal(3_900), "MS", "1690").sample(300, random_state=0).sort_index(),
     "zoned": dated(seasonal(200, 24), "h", "2024-03-27").tz_localize("UTC").tz_convert("Europe/Paris"),
 }
 
