@@ -22,7 +22,8 @@ BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("
 SIZES = ["150 months", "17,500 hours", "1,000 series", "1,000,000 points"]
 PEER = "bare Streamlit"
 SHARED_BIKES = driver.ROOT.parent / "shared" / "files" / "bike_day.csv"
-_DRAWN = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => plot.layout && plot.data)"
+_DRAWN = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => plot.layout?.width && plot.data)"
+"""Each chart's data, once it shows. Streamlit first draws a chart hidden, and again when it knows the width."""
 
 
 def _seconds(do: Callable[[], object]) -> float:
@@ -92,7 +93,7 @@ def _slide(page: Page) -> float:
         slider.focus()
         page.evaluate(f"window.before = {_DRAWN}[0]; addEventListener('keyup', () => window.at = performance.now())")
         slider.press("ArrowRight" if has_room else "ArrowLeft")
-        _in_page(page, "0", f"{_DRAWN}[0] !== window.before")
+        _in_page(page, "0", f"![undefined, window.before].includes({_DRAWN}[0])")
         spent.append(page.evaluate("(performance.now() - window.at) / 1000"))
         driver.settle(page)
     return statistics.median(spent)
