@@ -21,9 +21,15 @@ from .glossary import definitions
 TAB_KEYS = {"explore": "explore_tab", "features": "features:tab", "compare": "compare:tab", "forecast": "forecast_tab"}
 
 
-@section
 def lesson(kind: type[Lesson]) -> None:
     st.markdown(plain(kind.about()))
+    _experiment(kind)
+    with st.expander("Terms in this lesson", icon=":material/dictionary:", type="compact"):
+        definitions([entry(name) for name in kind.terms])
+
+
+@section
+def _experiment(kind: type[Lesson]) -> None:
     left, right = st.columns([1, 3.2], gap="medium")
     fields = {name: field for name, field in kind.model_fields.items() if name != "draw"}
     with left, st.container(gap="xsmall"):
@@ -39,8 +45,6 @@ def lesson(kind: type[Lesson]) -> None:
         show_chart(scene.chart, kind.name, kind.guide, shown.call)
         st.markdown(plain(scene.reading))
     _ask(shown.quiz())
-    with st.expander("Terms in this lesson", icon=":material/dictionary:", type="compact"):
-        definitions([entry(name) for name in kind.terms])
 
 
 def _control(key: str, field: FieldInfo) -> Any:

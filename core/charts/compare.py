@@ -81,7 +81,9 @@ def backtest_chart(comparison: Comparison, name: str | None = None, shown: int =
     stroke = {"color": faded(ACTUAL, 0.6), "width": 1, "dash": "dot"}
     for origin in map(str, on_axis(spans["origin"]) if len(spans) <= 20 else ()):
         shapes.append({"type": "line", "yref": "paper", "x0": origin, "x1": origin, "y0": 0, "y1": 1, "line": stroke})
-    return figure(traces, data.about.time_name, data.target, height=420, shapes=shapes)
+    chart = figure(traces, data.about.time_name, data.target, height=420, shapes=shapes)
+    chart.layout.margin.t = 66  # Two rows of legend.
+    return chart
 
 
 def scores_chart(comparison: Comparison, metric: str, by: Literal["fold", "step"], shown: int = SHOWN) -> go.Figure:

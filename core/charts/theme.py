@@ -63,7 +63,7 @@ def figure(traces: list[dict[str, Any]], x: str = "", y: str = "", height: int =
         "template": TEMPLATE,
         "height": height,
         # With room for the usual labels from the start, Plotly need not draw the chart a second time to fit them.
-        "margin": {"l": 70 if y else 10, "r": 10, "t": 36, "b": 56 if x else 10},
+        "margin": {"l": 76 if y else 10, "r": 10, "t": 46, "b": 66 if x else 10},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "x unified",
         "hoverlabel": {"namelength": -1},  # Cut short, names look alike and an escaped one shows its codes.

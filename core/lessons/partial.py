@@ -12,7 +12,7 @@ from .processes import settled
 
 LENGTH = 500
 LAGS = 8
-DRAWN_EVERY = 5
+DRAWN_EVERY = 8
 """A browser takes too long over a dot for every day."""
 
 
@@ -26,7 +26,7 @@ class DirectOrPassedOn(Lesson):
     terms = ("Lag", "Correlation", "Autocorrelation", "Partial autocorrelation", "Correlogram")
     opens = ("explore", "Autocorrelation")
     guide = (
-        "Every fifth day is a dot, set against the day that lies the chosen lag before it. The tilt is the red bar.",
+        "Every eighth day is a dot, set against the day that lies the chosen lag before it. The tilt is the red bar.",
         "On the right, both days have first had the days between them regressed out.",
         "At lag 1 nothing lies between, so the two sides agree. Step through the lags from there.",
     )
