@@ -22,8 +22,9 @@ BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("
 SIZES = ["150 months", "17,500 hours", "1,000 series", "1,000,000 points"]
 PEER = "bare Streamlit"
 SHARED_BIKES = driver.ROOT.parent / "shared" / "files" / "bike_day.csv"
-_DRAWN = "[...document.querySelectorAll('.js-plotly-plot')].map(plot => plot.layout?.width && plot.data)"
-"""Each chart's data, once it shows. Streamlit first draws a chart hidden, and again when it knows the width."""
+_SHOWN = "plot => plot.layout && plot.checkVisibility({visibilityProperty: true}) ? plot.data : undefined"
+_DRAWN = f"[...document.querySelectorAll('.js-plotly-plot:not(.st-key-load_ahead *)')].map({_SHOWN})"
+"""Each chart's data, once it shows."""
 
 
 def _seconds(do: Callable[[], object]) -> float:

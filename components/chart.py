@@ -36,6 +36,11 @@ def show_chart(
     return event
 
 
+def show_charts_early() -> None:
+    """Streamlit draws a changed chart twice, and hides the first drawing although it already fits its place."""
+    st.html("<style>.stPlotlyChart .js-plotly-plot { visibility: inherit !important }</style>")
+
+
 def load_ahead() -> None:
     """Have the browser load its 7 MB of chart, table and code scripts now, while the user picks a file."""
     if st.session_state.get("loaded_ahead"):
