@@ -71,20 +71,22 @@ def _upload(page: Page, path: Path) -> float:
     return _seconds(lambda: (driver.upload(page, path), page.wait_for_function(changed)))
 
 
-def _in_page(page: Page, act: str, until: str) -> float:
-    """Timed inside the browser, so that the driver's own round trips are not counted."""
-    script = f"""async () => {{
-        const started = performance.now(); {act};
-        while (!({until})) await new Promise(requestAnimationFrame);
-        return (performance.now() - started) / 1000; }}"""
-    return page.evaluate(script)
+def _await(until: str, since: str) -> str:
+    """Script that gives the seconds to the end of the first frame in which `until` holds.
+
+    It runs inside the browser, so that the driver's own round trips are not counted.
+    """
+    return f"""do await new Promise(requestAnimationFrame); while (!({until}));
+        await scheduler.postTask(() => 0, {{priority: 'user-blocking'}});
+        return (performance.now() - {since}) / 1000"""
 
 
 def _visit(page: Page, title: str, also: str = "true") -> float:
     links = "[...document.querySelectorAll('[data-testid=stSidebarNavLink]')]"
     there = f"document.querySelector('h1')?.textContent.trim() === '{title}'"
     act = f"{links}.find(link => link.textContent.endsWith('{title}')).click()"
-    return _in_page(page, act, f"{there} && {driver.IDLE} && {_DRAWN}.every(Boolean) && {also}")
+    shown = f"{there} && {driver.IDLE} && {_DRAWN}.every(Boolean) && {also}"
+    return page.evaluate(f"async () => {{ const started = performance.now(); {act}; {_await(shown, 'started')} }}")
 
 
 def _slide(page: Page) -> float:
@@ -92,10 +94,11 @@ def _slide(page: Page) -> float:
     has_room = slider.evaluate("one => one.max - one.value > one.value - one.min")
     for _ in range(5):
         slider.focus()
-        page.evaluate(f"window.before = {_DRAWN}[0]; addEventListener('keyup', () => window.at = performance.now())")
+        page.evaluate(f"""const before = {_DRAWN}[0];
+            window.spent = new Promise(done => addEventListener('keydown', done, {{once: true, capture: true}}))
+                .then(async key => {{ {_await(f"![undefined, before].includes({_DRAWN}[0])", "key.timeStamp")} }}); 0""")
         slider.press("ArrowRight" if has_room else "ArrowLeft")
-        _in_page(page, "0", f"![undefined, window.before].includes({_DRAWN}[0])")
-        spent.append(page.evaluate("(performance.now() - window.at) / 1000"))
+        spent.append(page.evaluate("window.spent"))
         driver.settle(page)
     return statistics.median(spent)
 

@@ -11,6 +11,7 @@ import streamlit as st
 from core.charts.theme import figure, figure_data, line
 from core.export.csv import to_csv
 
+from .plotting import plot
 from .text import plain
 
 
@@ -28,17 +29,12 @@ def show_chart(
     """
     picture = {"filename": key, "scale": 2}
     config = {"displaylogo": False, "toImageButtonOptions": picture}
-    event = st.plotly_chart(chart, key=f"chart:{key}", config=config, alt=guide[0], **options)
+    event = plot(chart, key=f"chart:{key}", config=config, alt=guide[0], **options)
     with st.expander("How to read this", icon=":material/help:", type="compact"):
         st.markdown("\n".join(f"- {plain(text)}" for text in guide))
         st.code(call, language="python", wrap_lines=True)
         download_csv("Chart data", data or (lambda: figure_data(chart)), key, type="tertiary")
     return event
-
-
-def show_charts_early() -> None:
-    """Streamlit draws a changed chart twice, and hides the first drawing although it already fits its place."""
-    st.html("<style>.stPlotlyChart .js-plotly-plot { visibility: inherit !important }</style>")
 
 
 def load_ahead() -> None:
@@ -48,7 +44,7 @@ def load_ahead() -> None:
     time.sleep(0.3)  # The page's own controls are drawn first. A click in the meantime skips the rest.
     st.html("<style>div:has(> .st-key-load_ahead) { position: absolute; visibility: hidden }</style>")
     with st.container(key="load_ahead", width=200):
-        st.plotly_chart(figure([line([0, 1], [0, 1], "")], height=100))
+        plot(figure([line([0, 1], [0, 1], "")], height=100))
         st.dataframe({"": [0]})
         st.code("0")
     st.session_state.loaded_ahead = True

@@ -10,9 +10,9 @@ from core.errors import LagwiseError
 from core.recipe import Recipe
 from core.samples.catalogue import SAMPLES
 
-from .chart import show_charts_early
 from .controls import action, bound
 from .navigation import STEPS, STOPS, link_to
+from .plotting import style_charts
 from .saved_work import keep_informed, sidebar
 from .text import plain
 from .workspace import Workspace, current
@@ -29,7 +29,7 @@ def guarded() -> Iterator[None]:
 
 def show(page: st.Page) -> None:
     """Run a page inside the frame that all pages share."""
-    show_charts_early()
+    style_charts()
     sidebar()
     with st.sidebar:
         keep_informed(page.url_path)

@@ -24,15 +24,21 @@ PALETTE = (FORECAST, "#E69F00", "#009E73", "#CC79A7", ACCENT, "#56B4E9", "#8F6FD
 _MODEL_ORDER = ("auto", "ets", "arima", "theta", "prophet", "linear", "boosting", "seasonal_naive", "naive")
 SPANS = {"Training": ACTUAL, "Test": "#E69F00", "Forecast": FORECAST}
 
-_AXIS = {"gridcolor": "rgba(128,128,128,0.18)", "zeroline": False, "automargin": True, "separatethousands": True}
+INK = "rgb(49, 51, 63)"
+_CLEAR, _FAINT = "rgba(0,0,0,0)", "rgba(128,128,128,0.18)"
+_AXIS = {"gridcolor": _FAINT, "zeroline": False, "automargin": True, "separatethousands": True}
 TEMPLATE = {
     "layout": {
         "colorway": PALETTE,
-        "font": {"size": 14},
-        "paper_bgcolor": "rgba(0,0,0,0)",
-        "plot_bgcolor": "rgba(0,0,0,0)",
-        "xaxis": {**_AXIS, "showgrid": False},
-        "yaxis": _AXIS,
+        "font": {"size": 12, "color": INK, "family": '"Source Sans", sans-serif'},
+        "paper_bgcolor": _CLEAR,
+        "plot_bgcolor": _CLEAR,
+        "margin": {"pad": 8},
+        "legend": {"bgcolor": _CLEAR},
+        "modebar": {"bgcolor": _CLEAR, "color": ACTUAL, "activecolor": FORECAST},
+        "hoverlabel": {"bgcolor": "white", "bordercolor": ACTUAL, "font": {"size": 13, "color": INK}},
+        "xaxis": {**_AXIS, "showgrid": False, "spikecolor": ACTUAL, "title": {"font": {"size": 14}, "standoff": 20}},
+        "yaxis": {**_AXIS, "title": {"font": {"size": 14}, "standoff": 24}},
     }
 }
 
