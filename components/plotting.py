@@ -20,7 +20,9 @@ _STYLE = f"""<style>
 .stPlotlyChart .main-svg {{ background: none !important }}
 .stPlotlyChart text[style*="fill: {INK}"] {{ fill: currentColor !important }}
 .stPlotlyChart .hoverlayer [style*="fill: {_PAPER}"] {{ fill: Canvas !important }}
-.stPlotlyChart .hoverlayer [stroke="{_PAPER}"] {{ stroke: none }}
+.stPlotlyChart .spikeline {{ stroke: gray }}
+.stPlotlyChart .spikeline[stroke="{_PAPER}"] {{ stroke: none }}
+.stPlotlyChart .modebar-group {{ background: Canvas !important }}
 </style>"""
 
 

@@ -26,18 +26,19 @@ SPANS = {"Training": ACTUAL, "Test": "#E69F00", "Forecast": FORECAST}
 
 INK = "rgb(49, 51, 63)"
 _CLEAR, _FAINT = "rgba(0,0,0,0)", "rgba(128,128,128,0.18)"
+_FONT = {"size": 12, "color": INK, "family": '"Source Sans", sans-serif'}
 _AXIS = {"gridcolor": _FAINT, "zeroline": False, "automargin": True, "separatethousands": True}
 TEMPLATE = {
     "layout": {
         "colorway": PALETTE,
-        "font": {"size": 12, "color": INK, "family": '"Source Sans", sans-serif'},
+        "font": _FONT,
         "paper_bgcolor": _CLEAR,
         "plot_bgcolor": _CLEAR,
         "margin": {"pad": 8},
         "legend": {"bgcolor": _CLEAR},
         "modebar": {"bgcolor": _CLEAR, "color": ACTUAL, "activecolor": FORECAST},
-        "hoverlabel": {"bgcolor": "white", "bordercolor": ACTUAL, "font": {"size": 13, "color": INK}},
-        "xaxis": {**_AXIS, "showgrid": False, "spikecolor": ACTUAL, "title": {"font": {"size": 14}, "standoff": 20}},
+        "hoverlabel": {"bgcolor": "white", "bordercolor": ACTUAL, "font": {**_FONT, "size": 13}},
+        "xaxis": {**_AXIS, "showgrid": False, "title": {"font": {"size": 14}, "standoff": 20}},
         "yaxis": {**_AXIS, "title": {"font": {"size": 14}, "standoff": 24}},
     }
 }

@@ -7,7 +7,7 @@ import pandas as pd
 from pydantic import Field
 
 from ..arrays import Floats
-from ..charts.theme import ACCENT, ACTUAL, FORECAST, faded, line
+from ..charts.theme import ACCENT, ACTUAL, FORECAST, INK, faded, line
 from ..features.build import build_features
 from ..features.encodings import basis
 from ..features.kinds.lags import Lags
@@ -70,7 +70,7 @@ class SeriesToTable(Lesson):
             "z": shades,
             "text": rows.map("{:.0f}".format).to_numpy().tolist(),
             "texttemplate": "%{text}",
-            "textfont": {"size": 14},
+            "textfont": {"size": 14, "color": INK},
             "colorscale": [[0, faded(ACTUAL, 0.12)], [0.5, faded(FORECAST, 0.45)], [1, faded(ACCENT, 0.45)]],
             "showscale": False,
             "showlegend": False,
