@@ -94,9 +94,10 @@ def _slide(page: Page) -> float:
     has_room = slider.evaluate("one => one.max - one.value > one.value - one.min")
     for _ in range(5):
         slider.focus()
+        redrawn = _await(f"![undefined, before].includes({_DRAWN}[0])", "key.timeStamp")
         page.evaluate(f"""const before = {_DRAWN}[0];
             window.spent = new Promise(done => addEventListener('keydown', done, {{once: true, capture: true}}))
-                .then(async key => {{ {_await(f"![undefined, before].includes({_DRAWN}[0])", "key.timeStamp")} }}); 0""")
+                .then(async key => {{ {redrawn} }}); 0""")
         slider.press("ArrowRight" if has_room else "ArrowLeft")
         spent.append(page.evaluate("window.spent"))
         driver.settle(page)
