@@ -1,6 +1,6 @@
 """Frozen, validated settings, and registries of those that come in kinds."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Literal, Self, cast
 
@@ -71,28 +71,29 @@ class Kind(Spec):
 
 
 class Registry[K: Kind]:
-    """An explicit list of kinds.
+    """An explicit list of kinds. It is read only as far as needed, so a command imports only the kinds that it uses.
 
     A field holds one as `Annotated[SerializeAsAny[K], BeforeValidator(registry.parse), registry]`.
     """
 
-    def __init__(self, noun: str, kinds: Iterable[type[K]]) -> None:
+    def __init__(self, noun: str, kinds: Callable[[], Iterable[type[K]]]) -> None:
         self.noun = noun
-        self._kinds = {kind.name: kind for kind in kinds}
+        self._kinds = kinds
 
     def __iter__(self) -> Iterator[type[K]]:
-        return iter(self._kinds.values())
+        return iter(self._kinds())
 
     def __getitem__(self, name: str) -> type[K]:
-        found = self._kinds.get(name.strip().lower())
+        wanted = name.strip().lower()
+        found = next((kind for kind in self if kind.name == wanted), None)
         if found is None:
-            choices = listed(self._kinds, most=100, last="or")
+            choices = listed([kind.name for kind in self], most=100, last="or")
             raise LagwiseError(f"There is no {self.noun} named '{name}'. Choose {choices}.")
         return found
 
     def parse(self, value: object) -> K:
         """An instance from a name, from a mapping with a `kind`, or as it is."""
-        if isinstance(value, tuple(self._kinds.values())):
+        if isinstance(value, Kind) and any(isinstance(value, kind) for kind in self):
             return cast(K, value)
         settings = dict(value) if isinstance(value, Mapping) else {"kind": value}
         return self[str(settings.pop("kind", ""))].parse(settings)

@@ -4,7 +4,6 @@ import argparse
 import textwrap
 
 from ..errors import LagwiseError
-from ..evaluation.compare import Comparison, comparison_works, with_models
 from ..inputs import resolve
 from ..reading.read import load
 from ..wording import number, percent
@@ -20,6 +19,8 @@ def add_options(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> None:
+    from ..evaluation.compare import Comparison, comparison_works, with_models
+
     with progress("Reading"):
         sources, recipe = open_file(options)
         data, recipe = resolve(load(sources, recipe.reading), recipe, horizon=options.horizon)

@@ -165,6 +165,6 @@ def _periods(step: Step, own: float | None, periods: Sequence[float], length: fl
 
 STEPS: Registry[Step] = Registry(
     "bench step",
-    (Log, BoxCox, Detrend, HodrickPrescottCycle, Difference, SeasonalDifference, SeasonalMeans, FourierTerms),
+    lambda: (Log, BoxCox, Detrend, HodrickPrescottCycle, Difference, SeasonalDifference, SeasonalMeans, FourierTerms),
 )
 AnyStep = Annotated[SerializeAsAny[Step], BeforeValidator(STEPS.parse), STEPS]

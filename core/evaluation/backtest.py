@@ -11,9 +11,9 @@ import numpy as np
 from ..dataset import Dataset
 from ..errors import LagwiseError, reason
 from ..models.batched import Batched
-from ..models.classical.baselines import SeasonalNaive
 from ..models.contract import Outcome, Request
 from ..models.prediction import PROBABILITIES, Prediction
+from ..models.registry import MODELS
 from ..running.executor import CANCELLED, InProcess
 from ..running.tasks import Tables, Task, Work
 from .cutting import Cut, Cutter, cutters
@@ -133,7 +133,8 @@ def _settled(cut: Cut, outcome: Outcome, plan: Plan, request: Request) -> Outcom
     outcome = _finish(cut, outcome, plan)
     if not (plan.fallback and isinstance(outcome, str)):
         return outcome
-    return _finish(cut, replace(SeasonalNaive().fit(cut.history, request), notes=(f"{FALLBACK} {outcome}",)), plan)
+    fallback = MODELS.parse("seasonal_naive").fit(cut.history, request)
+    return _finish(cut, replace(fallback, notes=(f"{FALLBACK} {outcome}",)), plan)
 
 
 FALLBACK = "Fallback: this is the seasonal naive forecast, because the model failed."

@@ -6,11 +6,12 @@ from pydantic import BeforeValidator, SerializeAsAny
 
 from ..spec import Registry
 from .contract import Feature
-from .kinds import calendar, cluster, columns, extracted, history, holidays, lags, patterns, windows
 
-FEATURES: Registry[Feature] = Registry(
-    "feature",
-    [
+
+def _features() -> tuple[type[Feature], ...]:
+    from .kinds import calendar, cluster, columns, extracted, history, holidays, lags, patterns, windows
+
+    return (
         calendar.Calendar,
         calendar.Fourier,
         calendar.Kernel,
@@ -37,6 +38,8 @@ FEATURES: Registry[Feature] = Registry(
         cluster.Cluster,
         columns.PastColumns,
         columns.KnownColumns,
-    ],
-)
+    )
+
+
+FEATURES = Registry("feature", _features)
 AnyFeature = Annotated[SerializeAsAny[Feature], BeforeValidator(FEATURES.parse), FEATURES]

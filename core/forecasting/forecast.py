@@ -17,7 +17,6 @@ from ..evaluation.plan import Fold, Plan
 from ..evaluation.run import Run
 from ..inputs import horizon_of, resolve
 from ..models.contract import Model
-from ..models.deep.weights import weights_of
 from ..models.prediction import bands
 from ..models.registry import MODELS
 from ..panels.fallbacks import fallbacks, with_fallbacks
@@ -283,8 +282,11 @@ def asking(recipe: Recipe, model: str | Model | None, levels: Sequence[float] | 
     """The recipe with a model and levels, where they are given. Naming a pretrained model asks for its weights."""
     given = {name: value for name, value in (("model", model), ("levels", levels)) if value is not None}
     recipe = recipe.replace(forecasting=recipe.forecasting.replace(**given)) if given else recipe
-    for weights in weights_of([] if model is None else [chosen_model(recipe)]):
-        weights.fetch()
+    if model is not None:
+        from ..models.deep.weights import weights_of
+
+        for weights in weights_of([chosen_model(recipe)]):
+            weights.fetch()
     return recipe
 
 

@@ -17,7 +17,7 @@ from .stationary import StayOrWander
 
 LESSONS: Registry[Lesson] = Registry(
     "lesson",
-    (
+    lambda: (
         BuildASeries,
         StayOrWander,
         TakeAway,

@@ -5,16 +5,17 @@ from typing import Annotated
 from pydantic import BeforeValidator, SerializeAsAny
 
 from ..spec import Registry
-from .averages import MovingAverage, MovingMedian, WeightedAverage
 from .contract import Smoother
-from .exponential import Exponential, Holt, HoltWinters, Kalman
-from .filters import Butterworth, HodrickPrescott, SavitzkyGolay
-from .loess import Loess
-from .splines import RegressionSpline, SmoothingSpline
 
-SMOOTHERS: Registry[Smoother] = Registry(
-    "smoother",
-    (
+
+def _smoothers() -> tuple[type[Smoother], ...]:
+    from .averages import MovingAverage, MovingMedian, WeightedAverage
+    from .exponential import Exponential, Holt, HoltWinters, Kalman
+    from .filters import Butterworth, HodrickPrescott, SavitzkyGolay
+    from .loess import Loess
+    from .splines import RegressionSpline, SmoothingSpline
+
+    return (
         Loess,
         MovingAverage,
         WeightedAverage,
@@ -28,7 +29,8 @@ SMOOTHERS: Registry[Smoother] = Registry(
         HodrickPrescott,
         Butterworth,
         Kalman,
-    ),
-)
+    )
 
+
+SMOOTHERS = Registry("smoother", _smoothers)
 AnySmoother = Annotated[SerializeAsAny[Smoother], BeforeValidator(SMOOTHERS.parse), SMOOTHERS]

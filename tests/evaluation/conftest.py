@@ -9,8 +9,8 @@ def register(monkeypatch):
     """Add models to the registry for one test."""
 
     def add(*kinds):
-        for kind in kinds:
-            monkeypatch.setitem(MODELS._kinds, kind.name, kind)
+        known = {kind.name: kind for kind in (*MODELS, *kinds)}
+        monkeypatch.setattr(MODELS, "_kinds", known.values)
 
     yield add
     RESULTS.clear()
