@@ -43,6 +43,9 @@ def _cluster(scheduler: str) -> Executor:
 def _start_pool() -> Executor:
     try:
         import_for_good("components.data.overview", "core.running.pool")
+        from core.models.registry import MODELS
+
+        list(MODELS)  # Imports every model now, rather than in several pages' threads at once.
     finally:
         _imported.set()
     from core.running.pool import Pool

@@ -6,7 +6,6 @@ from ..dataset import Dataset
 from ..evaluation.backtest import FALLBACK, backtest_work
 from ..evaluation.plan import Plan
 from ..evaluation.run import Run
-from ..models.classical.baselines import SeasonalNaive
 from ..preparation.settings import Preparation
 from ..running.executor import InProcess
 
@@ -19,7 +18,7 @@ def with_fallbacks(run: Run, data: Dataset, plan: Plan) -> Run:
     if run.failures.empty or run.forecasts.empty:
         return run
     reasons = dict(zip(run.failures["series"], run.failures["failure"], strict=True))
-    simple = plan.replace(model=SeasonalNaive(), preparation=Preparation())
+    simple = plan.replace(model="seasonal_naive", preparation=Preparation())
     spare = InProcess().run(backtest_work(data.select(list(reasons)), simple))
     notes = [[f"{FALLBACK} {reasons[name]}"] for name in spare.fits["series"]]
     spare = replace(spare, fits=spare.fits.assign(notes=notes))

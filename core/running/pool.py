@@ -15,8 +15,15 @@ from . import worker
 from .executor import CANCELLED, Call, Executor
 from .tasks import Priority, Tables, Task, execute
 
-_ENGINE = ("..evaluation.backtest",)
-_LIBRARIES = (*_ENGINE, "statsforecast.models", "sklearn.ensemble", "prophet")
+_ENGINE = ("..evaluation.backtest", "..models.auto")
+_LIBRARIES = (
+    *_ENGINE,
+    "..models.classical",
+    "..models.regression",
+    "statsforecast.models",
+    "sklearn.ensemble",
+    "prophet",
+)
 _STOPPED = "Its worker process stopped, perhaps for lack of memory. Run it again, or try a simpler model."
 
 

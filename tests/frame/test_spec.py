@@ -43,6 +43,13 @@ def test_shares_and_lists_read_as_prose():
     assert (listed("a"), listed("abc"), listed("abcde", most=3)) == ("a", "a, b and c", "a, b and 3 more")
 
 
+def test_a_forecast_by_auto_imports_no_other_model_and_no_feature():
+    script = "import sys, core, core.command.main; core.forecast(core.sample('airline')); print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True).split()
+    others = {f"core.models.{family}" for family in ("classical", "regression", "combined", "deep")}
+    assert "core.models.auto" in loaded and not {*others, "core.features.kinds"} & set(loaded)
+
+
 def test_the_recipe_imports_no_heavy_library():
     script = "import sys, core.recipe, core.command.main; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True, check=True)
