@@ -38,8 +38,8 @@ TEMPLATE = {
         "legend": {"bgcolor": _CLEAR},
         "modebar": {"bgcolor": _CLEAR, "color": ACTUAL, "activecolor": FORECAST},
         "hoverlabel": {"bgcolor": "white", "bordercolor": ACTUAL, "font": {**_FONT, "size": 13}},
-        "xaxis": {**_AXIS, "showgrid": False, "title": {"font": {"size": 14}, "standoff": 20}},
-        "yaxis": {**_AXIS, "title": {"font": {"size": 14}, "standoff": 24}},
+        "xaxis": {**_AXIS, "showgrid": False, "title": {"font": {"size": 14}, "standoff": 12}},
+        "yaxis": {**_AXIS, "title": {"font": {"size": 14}, "standoff": 12}},
     }
 }
 
@@ -70,7 +70,7 @@ def figure(traces: list[dict[str, Any]], x: str = "", y: str = "", height: int =
         "template": TEMPLATE,
         "height": height,
         # With room for the usual labels from the start, Plotly need not draw the chart a second time to fit them.
-        "margin": {"l": 76 if y else 10, "r": 10, "t": 46, "b": 66 if x else 10},
+        "margin": {"l": 82 if y else 10, "r": 24, "t": 46, "b": 73 if x else 10},
         "legend": {"orientation": "h", "x": 0, "y": 1.02, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "x unified",
         "hoverlabel": {"namelength": -1},  # Cut short, names look alike and an escaped one shows its codes.
