@@ -12,6 +12,7 @@ from core.evaluation.scores import METRICS, OF_FITS
 from ..chart import show_chart
 from ..controls import view_choice
 from ..page import guarded
+from ..progress import kept
 from ..text import plain
 from .inside import inside_a_model, residuals
 
@@ -64,7 +65,9 @@ def _forecasts(comparison: Comparison) -> None:
         return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
 
     call = 'core.compare(data).runs["auto"].forecasts'
-    show_chart(backtest_chart(comparison, shown=_drawn(comparison)), "backtest", FORECASTS, call, forecasts)
+    shown = _drawn(comparison)
+    chart = kept("backtest_chart", partial(backtest_chart, comparison, shown=shown), shown, *comparison.runs)
+    show_chart(chart, "backtest", FORECASTS, call, forecasts)
 
 
 def _drawn(comparison: Comparison) -> int:

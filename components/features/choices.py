@@ -13,9 +13,10 @@ from core.inputs import horizon_of
 from core.wording import counted, number
 
 from ..controls import action, bound, choice, view_choice
+from ..progress import kept
 from ..text import plain
 from ..workspace import Workspace, current
-from .state import FIRST_JUDGE, JUDGE_KEY, JUDGES, save_features
+from .state import FIRST_JUDGE, JUDGE_KEY, JUDGES, judge, save_features
 
 _MORE_FAMILIES = "Holidays, and columns that are known ahead, appear here once you name some in the last two tabs."
 
@@ -80,7 +81,7 @@ def family_ticks(workspace: Workspace, view: Overview) -> None:
 
 def warnings(workspace: Workspace, view: Overview) -> None:
     """Each concern with its fix. A leak stands in the open; the others are folded away."""
-    found = concerns(workspace.shown, view)
+    found = kept("concerns", partial(concerns, workspace.shown, view), judge().style)
     for place, concern in enumerate(found):
         if concern.leaks:
             st.error(plain(concern.message), icon=":material/visibility:")

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
@@ -20,7 +21,7 @@ from ..chart import show_chart
 from ..compare.weights import offer_downloads
 from ..controls import action
 from ..page import guarded
-from ..progress import wait
+from ..progress import kept, wait
 from ..text import plain
 from ..workspace import Workspace
 
@@ -39,14 +40,15 @@ def overview(workspace: Workspace, result: Forecast) -> DeltaGenerator:
         record_place = st.container()
     with st.container():
         others = _overlays(workspace)
-    chart = fan_chart(
-        result,
-        last_year=workspace.view.get("forecast_last_year", True),
-        whole=workspace.view.get("forecast_whole", False),
-        others=others,
-        tested_from=tested_from(workspace.shown, workspace.recipe.replace(horizon=result.horizon)),
+    last_year, whole = workspace.view.get("forecast_last_year", True), workspace.view.get("forecast_whole", False)
+
+    def draw() -> go.Figure:
+        tested = tested_from(workspace.shown, workspace.recipe.replace(horizon=result.horizon))
+        return fan_chart(result, last_year=last_year, whole=whole, others=others, tested_from=tested)
+
+    show_chart(
+        kept("fan_chart", draw, last_year, whole, *others), "forecast", GUIDE, "core.forecast(data, recipe=recipe)"
     )
-    show_chart(chart, "forecast", GUIDE, "core.forecast(data, recipe=recipe)")
     scenario = result.recipe.forecasting.chosen_scenario.name
     named = [f"The scenario is {scenario}."] if len(result.recipe.forecasting.scenarios) > 1 else []
     notes = [note for note in result.notes if note != FLOORED]

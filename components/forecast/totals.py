@@ -14,6 +14,7 @@ from core.wording import number
 
 from ..chart import show_chart
 from ..controls import bound, choice, view_choice
+from ..progress import kept
 from ..workspace import Workspace
 from .overview import show_printed
 
@@ -48,7 +49,7 @@ def totals(workspace: Workspace, result: Forecast) -> None:
             f"{number(threshold, 9)} is **{chance(whole)}**. The chance that any one {step_name(timeline)} is above it "
             f"is **{chance(any_step)}**. The table gives it for each {by}."
         )
-    table = result.totals(by=by, measure=measure)
+    table = kept("totals", lambda: result.totals(by=by, measure=measure))
     show_printed(printed_totals(table))
     if drawn:
         chart = totals_chart(table, settings.range_level, result.data.target)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import pandas as pd
 
@@ -46,7 +47,7 @@ class Design:
         more = self.validation.replace(folds=min(MOST_FOLDS, 3 * len(self.folds)))
         return len(make_folds(len(self.times), self.horizon, more, _season(self.timeline)))
 
-    @property
+    @cached_property
     def spans(self) -> pd.DataFrame:
         """A row a fold: `fold, train_from, origin, test_from, test_to`. Both ends of a span are inside it."""
         rows = []

@@ -1,6 +1,7 @@
 """One series' table at a glance: its columns, its latest rows and a sample of the rest."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -51,7 +52,7 @@ class Overview:
     level: Floats
     """For each row of `sample`, the recent level at its origin, which models measure from."""
 
-    @property
+    @cached_property
     def correlations(self) -> pd.Series:
         """Each varying feature's rank correlation with the target, strongest first."""
         ranks = self.sample.drop(columns="time").dropna(subset="target").rank()
