@@ -14,7 +14,7 @@ ROOT = Path(__file__).resolve().parents[1]
 FAST_MODELS = ["naive", "seasonal_naive", "theta"]
 
 _VERB = """
-import sys, time, core
+import statistics, sys, time, core
 from core.running.cache import RESULTS
 def call(path):
     data = None if "{verb}" == "read" else core.read(path)
@@ -23,7 +23,10 @@ def call(path):
     {call}
     return time.perf_counter() - started
 call(sys.argv[1])
-print(call(sys.argv[2]))
+spent = [call(sys.argv[2])]
+while len(spent) < 5 and sum(spent) < 5:
+    spent.append(call(sys.argv[2]))
+print(statistics.median(spent))
 """
 _CALLS = {
     "read": "core.read(path)",
@@ -34,6 +37,14 @@ _CALLS = {
     "compare": f"core.compare(data, models={FAST_MODELS}).leaderboard",
     "forecast": "core.forecast(data)",
 }
+_FLOOR = """
+import gc, os
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+gc.disable()
+import pandas
+from pydantic import BaseModel, Field
+gc.freeze()
+"""
 _PROPHET = """
 import sys, pandas as pd
 from prophet import Prophet
@@ -64,8 +75,11 @@ def run(quick: bool) -> Iterator[Row]:
     yield Row("`lagwise --help`", _median("cli.py", "--help")[0], goal="0.3 s")
     yield Row("`lagwise models`", _median("cli.py", "models")[0])
     airline = ROOT / "core" / "samples" / "data" / "airline.csv"
-    (seconds, memory, _), (peer, _, _) = _median("cli.py", "forecast", airline), _median("-c", _PROPHET, airline)
+    rivals = [("cli.py", "forecast", airline), ("-c", _FLOOR), ("-c", _PROPHET, airline)]
+    turns = [[_process(*rival) for rival in rivals] for _ in range(1 if quick else 9)]
+    (seconds, memory, _), (floor, _, _), (peer, _, _) = (sorted(own)[len(own) // 2] for own in zip(*turns, strict=True))
     yield Row("`lagwise forecast`, airline sample", seconds, "a plain Prophet script", peer, memory, "ratio 2")
+    yield Row("Importing pandas and pydantic alone", floor, "a plain Prophet script", peer)
     sizes = ["150 months", "17,500 hours", "100,000 points", "1,000,000 points", "100 series", "1,000 series"]
     with tempfile.TemporaryDirectory() as folder:
         warm_up = written("730 days", folder)

@@ -63,9 +63,23 @@ def without_echoes(shifts: list[Shift], adjusted: Floats, seasons: Mapping[float
     weights, _, left = least_squares([*smooth.T, *others], seen)
     back = round(min(thin))
     if left[back:] @ left[:-back] > 0.3 * (left @ left) * (1 - back / len(left)):
-        return _by_their_jumps(shifts, seen)  # What is left repeats, so the season is too sharp for the waves.
-    again = find_shifts(seen - smooth @ weights[: smooth.shape[1]])
-    return [shift for shift in again if any(abs(shift.at - at) <= near for at in places)]
+        kept = _by_their_jumps(shifts, seen)  # What is left repeats, so the season is too sharp for the waves.
+    else:
+        again = find_shifts(seen - smooth @ weights[: smooth.shape[1]])
+        kept = [shift for shift in again if any(abs(shift.at - at) <= near for at in places)]
+    return [shift for shift in kept if not _recurs(shift, seen, max(thin))]
+
+
+def _recurs(shift: Shift, values: Floats, period: float) -> bool:
+    """Whether the values step in much the same way a cycle earlier or later, as they do at a season's edge."""
+    cycle, reach = round(period), max(3, round(period / 6))
+    changes = values[cycle:] - values[:-cycle]
+    own = [
+        way * (np.median(changes[at : at + reach]) - np.median(changes[max(0, at - reach) : at]))
+        for at, way in ((shift.at - cycle, 1), (shift.at, -1))
+        if 2 < at < len(changes) - 2
+    ]
+    return bool(own and np.mean(own) / shift.size < 0.4)
 
 
 def _by_their_jumps(shifts: list[Shift], values: Floats) -> list[Shift]:

@@ -227,6 +227,14 @@ def test_one_value_among_zeros_is_not_called_white_noise():
     assert found(np.r_[np.zeros(60), 2, 0, 0], "D")["nothing"].detail == "Only 1 of its 63 values is not zero."
 
 
+@pytest.mark.parametrize("days", [20, 33, 60])
+def test_a_yearly_peak_with_sharp_edges_is_no_shift(days):
+    for seed in range(8):
+        steps, noise = np.arange(750 + 40 * seed), np.random.default_rng(seed).normal(0, 2, 750 + 40 * seed)
+        season = 5 * np.sin(2 * np.pi * steps / 365.25) + 30 * ((steps + 47 * seed) % 365.25 < days)
+        assert "shift" not in found(100 + season + noise, "D")
+
+
 def test_a_shift_beside_a_sharp_season_of_two_cycles_keeps_its_date():
     weeks, hits = np.arange(130), 0
     season = 5 * np.sin(2 * np.pi * weeks / 52.18) + 30 * (weeks % 52.18 > 47.5)
