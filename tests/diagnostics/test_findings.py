@@ -230,7 +230,8 @@ def test_one_value_among_zeros_is_not_called_white_noise():
 @pytest.mark.parametrize("days", [20, 33, 60])
 def test_a_yearly_peak_with_sharp_edges_is_no_shift(days):
     for seed in range(8):
-        steps, noise = np.arange(750 + 40 * seed), np.random.default_rng(seed).normal(0, 2, 750 + 40 * seed)
+        steps = np.arange(800 + 35 * seed)  # With barely two cycles, the season itself can be missed.
+        noise = np.random.default_rng(seed).normal(0, 2, len(steps))
         season = 5 * np.sin(2 * np.pi * steps / 365.25) + 30 * ((steps + 47 * seed) % 365.25 < days)
         assert "shift" not in found(100 + season + noise, "D")
 

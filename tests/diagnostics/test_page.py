@@ -1,4 +1,3 @@
-import base64
 import datetime
 import json
 
@@ -97,7 +96,7 @@ def test_a_long_decomposition_runs_as_a_task_with_the_same_result(monkeypatch):
 
 def test_narrowing_the_dates_brings_the_detail_back():
     def drawn():
-        return np.frombuffer(base64.b64decode(traces(app)[0]["y"]["bdata"]))
+        return np.array(traces(app)[0]["y"])
 
     app = open_page("explore", "load")
     values = app.session_state["workspace"].shown.series()
