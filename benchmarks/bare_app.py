@@ -20,4 +20,10 @@ def smooth() -> None:
     st.plotly_chart(go.Figure([go.Scatter(y=values), go.Scatter(y=smoothed)]))
 
 
-st.navigation([st.Page(data, title="Data"), st.Page(smooth, title="Smooth")]).run()
+def explore() -> None:
+    st.title("Explore")
+    for values in np.random.default_rng(0).normal(size=(4, 2_000)).cumsum(axis=1):
+        st.plotly_chart(go.Figure(go.Scatter(y=values)))
+
+
+st.navigation([st.Page(page, title=page.__name__.title()) for page in (data, smooth, explore)]).run()

@@ -116,6 +116,7 @@ def run(quick: bool) -> Iterator[Row]:
         with _opened(browser, folder, BARE) as (page, _, _):
             bare_upload = _upload(page, daily)
             bare_return, bare_slide = _return(page, "Smooth", "Data"), _slide(page)
+            yield Row("Bare Streamlit's return to four charts", _return(page, "Explore", "Data"))
         with _opened(browser, folder) as (page, pid, _):
             yield Row("Start to a usable page", start, PEER, bare_start, goal="2.5 s")
             yield Row(f"Upload of {daily.name} to its forecast", _upload(page, daily), PEER, bare_upload, goal="2 s")

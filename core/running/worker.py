@@ -6,12 +6,15 @@ import os
 import signal
 import sys
 import threading
+import time
 from collections.abc import Sequence
+from pathlib import Path
 
 import psutil
 
 from .importing import import_for_good
 
+_SESSION_NICENESS = Path("/proc/self/autogroup")
 _THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 
 
@@ -19,9 +22,7 @@ def set_up(niceness: int, modules: Sequence[str]) -> None:
     """Keep to one thread, yield to the pages, die with the parent, and import `modules` ahead of need."""
     os.environ.update(dict.fromkeys(_THREAD_LIMITS, "1"))
     if sys.platform != "win32":
-        # A group, not a session: Linux shares the processor evenly between sessions, whatever their niceness.
-        os.setpgid(0, 0)
-        os.nice(niceness)
+        _stand_back(niceness)
     # The default action ends the worker even inside compiled code; the pool then ends its children.
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_die_with_parent, daemon=True).start()
@@ -29,6 +30,28 @@ def set_up(niceness: int, modules: Sequence[str]) -> None:
 
     threadpool_limits(1)
     import_for_good(*modules, package=__package__)
+
+
+def _stand_back(niceness: int) -> None:
+    """Lead a process group, at a low priority.
+
+    Linux may share the processor between sessions first, and a browser is in another one. To yield to it too, the
+    worker needs a session of its own, with the same niceness.
+    """
+    os.nice(niceness)
+    if not (niceness and os.access(_SESSION_NICENESS, os.W_OK)):
+        os.setpgid(0, 0)
+        return
+    os.setsid()
+    for _ in range(100):
+        try:
+            _SESSION_NICENESS.write_text(str(niceness))
+        except BlockingIOError:
+            time.sleep(0.1)  # Linux takes one such change in a tenth of a second, from all of a machine's users.
+        except OSError:
+            return  # Forbidden here. The worker still works, and only yields less.
+        else:
+            return
 
 
 def end_children(worker: int) -> None:

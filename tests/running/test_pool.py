@@ -1,5 +1,7 @@
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 import psutil
 import pytest
@@ -89,6 +91,17 @@ def test_a_first_forecast_does_not_wait_for_busy_workers(tmp_path):
         assert not slow.done
     assert slow.result() == {"error": "Cancelled."}
     assert all(is_gone(pid) for [pid] in marks(tmp_path))
+
+
+@pytest.mark.skipif(not os.access("/proc/self/autogroup", os.W_OK), reason="Sessions have no niceness here.")
+def test_a_serving_worker_yields_to_other_sessions_and_leaves_its_parent_alone(tmp_path):
+    own = Path("/proc/self/autogroup").read_text()
+    with Pool(1, serving=True) as serving:
+        slow = serving.start(work(tmp_path, "hangs", tag="slow"))
+        [[pid]] = eventually(lambda: marks(tmp_path, "slow"))
+        assert Path(f"/proc/{pid}/autogroup").read_text().split()[-2:] == ["nice", "10"]
+        slow.cancel()
+    assert Path("/proc/self/autogroup").read_text() == own
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no process groups to end.")
