@@ -22,6 +22,7 @@ BARE = [sys.executable, "-m", "streamlit", "run", str(Path(__file__).with_name("
 SIZES = ["150 months", "17,500 hours", "1,000 series", "1,000,000 points"]
 PEER = "bare Streamlit"
 SHARED_BIKES = driver.ROOT.parent / "shared" / "files" / "bike_day.csv"
+_VERDICT = "document.querySelector('h3')?.textContent.startsWith('Recommended:')"
 _SHOWN = "plot => plot.layout && plot.checkVisibility({visibilityProperty: true}) ? plot.data : undefined"
 _DRAWN = f"[...document.querySelectorAll('.js-plotly-plot:not(.st-key-load_ahead *)')].map({_SHOWN})"
 """Each chart's data, once it shows."""
@@ -108,49 +109,67 @@ def _return(page: Page, title: str, other: str) -> float:
     return statistics.median((_visit(page, other), _visit(page, title))[1] for _ in range(7))
 
 
+def _returning(what: str, page: Page, title: str, bare: Page) -> Row:
+    """The machine's speed drifts, so the bare app is timed next to each row."""
+    return Row(what, _return(page, title, "Data"), PEER, _return(bare, "Explore", "Data"), goal="250 ms")
+
+
+def _sliding(what: str, page: Page, bare: Page) -> Row:
+    _visit(bare, "Smooth")
+    return Row(what, _slide(page), PEER, _slide(bare), goal="200 ms")
+
+
+def _uploads(browser: Browser, folder: Path, bare: Page) -> Iterator[Row]:
+    daily = SHARED_BIKES if SHARED_BIKES.exists() else written("730 days", folder)
+    bare_upload = _upload(bare, daily)
+    with _opened(browser, folder) as (page, _, _):
+        yield Row(f"Upload of {daily.name} to its forecast", _upload(page, daily), PEER, bare_upload, goal="2 s")
+        other, bare_return = driver.new_page(browser), _return(bare, "Explore", "Data")
+        other.goto(page.url.split("?")[0])
+        _upload(other, written("17,500 hours", folder))
+        _visit(other, "Compare")
+        # The other user's browser would be on another machine.
+        other.context.new_cdp_session(other).send("Page.setWebLifecycleState", {"state": "frozen"})
+        seconds = _upload(page, written("730 days", folder))
+        yield Row("The same, while a comparison runs", seconds, PEER, bare_upload, goal="3 s")
+        seconds = _return(page, "Smooth", "Data")
+        yield Row("Return to Smooth, while a comparison runs", seconds, PEER, bare_return, goal="400 ms")
+        other.context.close()
+
+
+def _lessons(browser: Browser, folder: Path, bare: Page, quick: bool) -> Iterator[Row]:
+    with _opened(browser, folder) as (page, _, _):
+        for lesson in list(LESSONS)[: 1 if quick else None]:
+            page.goto(f"{page.url.rsplit('/', 1)[0]}/learn?lesson={lesson.name}")
+            page.locator(".js-plotly-plot").first.wait_for()
+            driver.settle(page)
+            yield _sliding(f"Move a slider, lesson `{lesson.name}`", page, bare)
+
+
+def _every_page(browser: Browser, folder: Path, bare: Page, size: str) -> Iterator[Row]:
+    with _opened(browser, folder) as (page, pid, _):
+        path = written(size, folder)
+        with PeakMemory(pid) as peak:
+            seconds = _upload(page, path)
+        yield Row(f"Upload to forecast, {size}", seconds, peak_mb=peak.mb)
+        for title in [stop.title for stop in STOPS.values()][1:]:
+            _rest(pid)
+            with PeakMemory(pid) as peak:
+                seconds = _visit(page, title, _VERDICT if title == "Compare" else "true")
+            yield Row(f"First view of {title}, {size}", seconds, peak_mb=peak.mb)
+            if size == "17,500 hours":
+                yield _returning(f"Return to {title}, {size}", page, title, bare)
+                if title == "Smooth":
+                    yield _sliding(f"Move a slider, {size}", page, bare)
+
+
 def run(quick: bool) -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as name, driver.chromium() as browser:
         folder = Path(name)
-        daily = SHARED_BIKES if SHARED_BIKES.exists() else written("730 days", folder)
         bare_start, start = (_start(browser, folder, command, 1 if quick else 3) for command in (BARE, None))
-        with _opened(browser, folder, BARE) as (page, _, _):
-            bare_upload = _upload(page, daily)
-            bare_return, bare_slide = _return(page, "Smooth", "Data"), _slide(page)
-            yield Row("Bare Streamlit's return to four charts", _return(page, "Explore", "Data"))
-        with _opened(browser, folder) as (page, pid, _):
-            yield Row("Start to a usable page", start, PEER, bare_start, goal="2.5 s")
-            yield Row(f"Upload of {daily.name} to its forecast", _upload(page, daily), PEER, bare_upload, goal="2 s")
-            other = driver.new_page(browser)
-            other.goto(page.url.split("?")[0])
-            _upload(other, written("17,500 hours", folder))
-            _visit(other, "Compare")
-            # The other user's browser would be on another machine.
-            other.context.new_cdp_session(other).send("Page.setWebLifecycleState", {"state": "frozen"})
-            seconds = _upload(page, written("730 days", folder))
-            yield Row("The same, while a comparison runs", seconds, PEER, bare_upload, goal="3 s")
-            seconds = _return(page, "Smooth", "Data")
-            yield Row("Return to Smooth, while a comparison runs", seconds, PEER, bare_return, goal="400 ms")
-            other.context.close()
-            _rest(pid)
-            for lesson in list(LESSONS)[: 1 if quick else None]:
-                page.goto(f"{page.url.rsplit('/', 1)[0]}/learn?lesson={lesson.name}")
-                page.locator(".js-plotly-plot").first.wait_for()
-                driver.settle(page)
-                yield Row(f"Move a slider, lesson `{lesson.name}`", _slide(page), PEER, bare_slide, goal="200 ms")
-        for size in SIZES[:1] if quick else SIZES:
-            with _opened(browser, folder) as (page, pid, _):
-                path = written(size, folder)
-                with PeakMemory(pid) as peak:
-                    seconds = _upload(page, path)
-                yield Row(f"Upload to forecast, {size}", seconds, peak_mb=peak.mb)
-                for title in [stop.title for stop in STOPS.values()][1:]:
-                    _rest(pid)
-                    done = "document.body.innerText.includes('Recommended:')" if title == "Compare" else "true"
-                    with PeakMemory(pid) as peak:
-                        seconds = _visit(page, title, done)
-                    yield Row(f"First view of {title}, {size}", seconds, peak_mb=peak.mb)
-                    if size == "17,500 hours":
-                        seconds = _return(page, title, "Data")
-                        yield Row(f"Return to {title}, {size}", seconds, PEER, bare_return, goal="250 ms")
-                        if title == "Smooth":
-                            yield Row(f"Move a slider, {size}", _slide(page), PEER, bare_slide, goal="200 ms")
+        yield Row("Start to a usable page", start, PEER, bare_start, goal="2.5 s")
+        with _opened(browser, folder, BARE) as (bare, _, _):
+            yield from _uploads(browser, folder, bare)
+            yield from _lessons(browser, folder, bare, quick)
+            for size in SIZES[:1] if quick else SIZES:
+                yield from _every_page(browser, folder, bare, size)
