@@ -67,17 +67,19 @@ def _process(*arguments: object) -> tuple[float, float, str]:
     return time.perf_counter() - started, peak.mb, printed
 
 
-def _median(*arguments: object) -> tuple[float, float, str]:
-    return sorted(_process(*arguments) for _ in range(3))[1]
+def _medians(*commands: tuple[object, ...], turns: int = 3) -> list[tuple[float, float, str]]:
+    """Each command's middle run. They take turns, because the machine's speed drifts."""
+    runs = [[_process(*command) for command in commands] for _ in range(turns)]
+    return [sorted(own)[turns // 2] for own in zip(*runs, strict=True)]
 
 
 def run(quick: bool) -> Iterator[Row]:
-    yield Row("`lagwise --help`", _median("cli.py", "--help")[0], goal="0.3 s")
-    yield Row("`lagwise models`", _median("cli.py", "models")[0])
+    (helping, _, _), (listing, _, _) = _medians(("cli.py", "--help"), ("cli.py", "models"))
+    yield Row("`lagwise --help`", helping, goal="0.3 s")
+    yield Row("`lagwise models`", listing)
     airline = ROOT / "core" / "samples" / "data" / "airline.csv"
     rivals = [("cli.py", "forecast", airline), ("-c", _FLOOR), ("-c", _PROPHET, airline)]
-    turns = [[_process(*rival) for rival in rivals] for _ in range(1 if quick else 9)]
-    (seconds, memory, _), (floor, _, _), (peer, _, _) = (sorted(own)[len(own) // 2] for own in zip(*turns, strict=True))
+    (seconds, memory, _), (floor, _, _), (peer, _, _) = _medians(*rivals, turns=1 if quick else 9)
     yield Row("`lagwise forecast`, airline sample", seconds, "a plain Prophet script", peer, memory, "ratio 2")
     yield Row("Importing pandas and pydantic alone", floor, "a plain Prophet script", peer)
     sizes = ["150 months", "17,500 hours", "100,000 points", "1,000,000 points", "100 series", "1,000 series"]
