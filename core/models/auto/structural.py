@@ -36,6 +36,8 @@ FAMILIES = {
 _LEVEL_SHARES = (0.002, 0.03, 0.15, 0.5, 0.95)
 _SEASONS = ((0, 0), (0.3, 0.0005), (2, 0.001), (2, 0.02), (30, 0.002), (30, 0.04), (300, 0.3))
 """The season's prior variance and that of its shocks. The first choice is no season."""
+_BLOCK = 16
+"""Times that are worked on together. Series of any length share these blocks' gains."""
 
 
 @dataclass(frozen=True)
@@ -53,30 +55,16 @@ class Bank:
 
 def run_bank(values: Floats, period: int, steps: int) -> Bank:
     """Filter `values` (no gaps) through every model, and forecast `steps` ahead from each time."""
-    length = len(values)
-    moves, gains, variances = _gains(period, 64 * -(-length // 64))
-    states = np.zeros((length, *gains.shape[1:]))
-    errors = np.zeros(variances[:length].shape)
-    states[0, :, LEVEL] = values[0]
-    for time in range(1, length):
-        state = states[time]
-        state[:, :SEASON] = moves @ states[time - 1, :, :SEASON]
-        state[:, SEASON:] = states[time - 1, :, SEASON:]
-        errors[time] = values[time] - state[:, LEVEL] - state[:, CYCLE] - state[:, SEASON + time % period]
-        state += gains[time] * errors[time][:, None]
-    squares = np.cumsum(errors**2 / variances[:length], axis=0) + 1e-20
-    likelihood = -0.5 * (np.arange(length)[:, None, None] * np.log(squares) + np.log(variances[:length]).cumsum(0))
-    weights = np.exp(0.7 * (likelihood - likelihood.max(axis=2, keepdims=True)))
-    mean = (states @ (weights / weights.sum(axis=2, keepdims=True))[..., None])[..., 0].transpose(1, 0, 2)
+    mean, likelihood = _filtered(values, period)
     ahead = np.arange(1, steps + 1)
     damping, persistence = np.array([family[:2] for family in FAMILIES.values()]).T[..., None]
     loadings = np.broadcast_arrays(1.0, ahead, np.cumsum(damping**ahead, axis=1), persistence**ahead)
-    origins = np.arange(length)[:, None]
-    last = likelihood[-1].reshape(len(FAMILIES), -1, len(_SEASONS) if period > 1 else 1)
+    origins = np.arange(len(values))[:, None]
+    last = likelihood.reshape(len(FAMILIES), -1, len(_SEASONS) if period > 1 else 1)
     return Bank(
         trend=mean[..., :SEASON] @ np.stack(loadings, axis=1),
         season=mean[:, origins, SEASON + (origins + ahead) % period],
-        evidence=np.logaddexp.reduce(likelihood[-1], axis=1),
+        evidence=np.logaddexp.reduce(likelihood, axis=1),
         seasonal_odds=_log_mean(last[..., 1:]) - _log_mean(last[..., 0]) if period > 1 else -np.inf,
     )
 
@@ -85,9 +73,54 @@ def _log_mean(logs: Floats) -> float:
     return float(np.logaddexp.reduce(logs.ravel()) - np.log(logs.size))
 
 
-@lru_cache(maxsize=8)
-def _gains(period: int, length: int) -> tuple[Floats, Floats, Floats]:
-    """Each family's transition, and the gain (time × family × state × model) and error variance at each time."""
+def _filtered(values: Floats, period: int) -> tuple[Floats, Floats]:
+    """Each family's average state (family × time × state), and each model's log likelihood at the end."""
+    moves, _, _, prior = _system(period)
+    state = np.zeros_like(prior[:, LEVEL])
+    state[:, LEVEL] = values[0]
+    squares, logs, means = 1e-20, 0.0, []
+    for start in range(0, len(values), _BLOCK):
+        times = np.arange(start, min(start + _BLOCK, len(values)))
+        gains, variances = (table[: len(times)] for table in _gains(period, start)[:2])
+        states, errors = np.empty_like(gains), np.empty_like(variances)
+        for row, time in enumerate(times.tolist()):
+            state[:, :SEASON] = moves @ state[:, :SEASON]
+            errors[row] = values[time] - state[:, LEVEL] - state[:, CYCLE] - state[:, SEASON + time % period]
+            state += gains[row] * errors[row][:, None]
+            states[row] = state
+        running = squares + np.cumsum(errors**2 / variances, axis=0), logs + np.log(variances).cumsum(axis=0)
+        likelihood = -0.5 * (times[:, None, None] * np.log(running[0]) + running[1])
+        squares, logs = running[0][-1], running[1][-1]
+        weights = np.exp(0.7 * (likelihood - likelihood.max(axis=2, keepdims=True)))
+        means.append((states @ (weights / weights.sum(axis=2, keepdims=True))[..., None])[..., 0])
+    return np.concatenate(means).transpose(1, 0, 2), likelihood[-1]
+
+
+@lru_cache(maxsize=36)
+def _gains(period: int, start: int) -> tuple[Floats, Floats, Floats]:
+    """For one block: each time's gain (family × state × model) and error variance, and the covariance after it."""
+    moves, noise, shocks, prior = _system(period)
+    spread = (_gains(period, start - _BLOCK)[2] if start else prior).copy()
+    gains, variances = np.empty((_BLOCK, *spread[:, LEVEL].shape)), np.empty((_BLOCK, *noise.shape))
+    learnt = np.empty_like(spread)
+    for row in range(_BLOCK):
+        slot = SEASON + (start + row) % period
+        shared = spread[:, LEVEL] + spread[:, CYCLE] + spread[:, slot]
+        variances[row] = shared[:, LEVEL] + shared[:, CYCLE] + shared[:, slot] + noise
+        gains[row] = shared / variances[row][:, None]
+        spread -= np.multiply(gains[row][:, :, None], shared[:, None], out=learnt)
+        rows = spread[:, :SEASON]
+        rows[:] = (moves @ rows.reshape(len(moves), SEASON, -1)).reshape(rows.shape)
+        spread[:, :, :SEASON] = moves[:, None] @ spread[:, :, :SEASON]
+        spread += shocks
+    if not start:
+        variances[0] = 1  # The first value only sets the level.
+    return gains, variances, spread
+
+
+@lru_cache(maxsize=4)
+def _system(period: int) -> tuple[Floats, Floats, Floats, Floats]:
+    """Each family's transition, and each model's noise variance and covariances of the shocks and the first state."""
     seasons = _SEASONS if period > 1 else _SEASONS[:1]
     grid = [
         [(share, *trend, *season) for share, trend, season in product(_LEVEL_SHARES, family.variances, seasons)]
@@ -107,19 +140,7 @@ def _gains(period: int, length: int) -> tuple[Floats, Floats, Floats]:
     spread[:, SLOPE, SLOPE] = slope / (1 - moves[:, SLOPE, SLOPE, None] ** 2)
     spread[:, CYCLE, CYCLE] = cycle / (1 - moves[:, CYCLE, CYCLE, None] ** 2)
     spread[:, SEASON:, SEASON:] = pattern * prior[:, None, None]
-    gains, variances = np.empty((length, len(FAMILIES), size, share.shape[1])), np.empty((length, *share.shape))
-    for time in range(length):
-        slot = SEASON + time % period
-        shared = spread[:, LEVEL] + spread[:, CYCLE] + spread[:, slot]
-        variances[time] = shared[:, LEVEL] + shared[:, CYCLE] + shared[:, slot] + 1 - share
-        gains[time] = shared / variances[time][:, None]
-        spread -= gains[time][:, :, None] * shared[:, None]
-        rows = spread[:, :SEASON]
-        rows[:] = (moves @ rows.reshape(len(moves), SEASON, -1)).reshape(rows.shape)
-        spread[:, :, :SEASON] = moves[:, None] @ spread[:, :, :SEASON]
-        spread += shocks
-    variances[0] = 1  # The first value only sets the level.
-    return moves, gains, variances
+    return moves, 1 - share, shocks, spread
 
 
 def _season_covariance(period: int) -> Floats:
