@@ -1,6 +1,7 @@
 """The `lagwise` command: start the app, or run a verb."""
 
 import argparse
+import atexit
 import os
 import sys
 from importlib import import_module
@@ -22,11 +23,24 @@ _CORE = f"{__package__}.core" if __package__ else "core"
 
 def _run_verb(arguments: list[str]) -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    status: list[int] = []
+    # Registered first, so that it runs after every library's own clean-up.
+    atexit.register(_leave, status)
     import_module(f"{_CORE}.running.importing").import_for_good(command := f"{_CORE}.command.main")
-    return int(import_module(command).run(arguments))
+    status.append(import_module(command).run(arguments))
+    return status[0]
+
+
+def _leave(status: list[int]) -> None:
+    """After a verb that returned, skip taking the interpreter apart: that is a twentieth of a short command."""
+    if status:
+        sys.stdout.flush()
+        os._exit(status[0])
 
 
 def main() -> None:
+    # pydantic would search every installed package for plugins, and show them each setting.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     arguments = sys.argv[1:]
     if arguments[:1] in (["-h"], ["--help"]):
         print(USAGE)

@@ -1,6 +1,7 @@
 """Parse a command, run it, and report what the user can put right."""
 
 import argparse
+import errno
 import os
 import sys
 from collections.abc import Sequence
@@ -25,8 +26,18 @@ def run(arguments: Sequence[str]) -> int:
         print(f"lagwise: {error}", file=sys.stderr)
         return 2
     except BrokenPipeError:
-        # The reader, such as `head`, has all it wants. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _drop_output()  # The reader, such as `head`, has all it wants.
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        _drop_output()
+        print("lagwise: The disk is full, so the output is incomplete.", file=sys.stderr)
+        return 2
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def _drop_output() -> None:
+    """Python would complain again when it flushes at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

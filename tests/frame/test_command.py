@@ -3,6 +3,7 @@ import json
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -35,6 +36,28 @@ def test_compare_ranks_the_models_in_worker_processes():
     command = [sys.executable, "cli.py", "compare", AIRLINE, "--models", "naive,seasonal_naive"]
     lines = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True).stdout.splitlines()
     assert [line.split()[0] for line in lines[:3]] == ["model", "seasonal_naive", "naive"]
+
+
+@pytest.mark.parametrize(("file", "status", "lines"), [(AIRLINE, 0, 4), ("absent.csv", 2, 0)])
+def test_the_quick_exit_keeps_the_status_the_output_and_the_libraries_clean_up(file, status, lines):
+    script = """
+import atexit, cli
+from core.command import main
+run = main.run
+main.run = lambda arguments: (atexit.register(print, "cleaned up"), run(arguments))[1]
+cli.main()
+"""
+    command = [sys.executable, "-c", script, "forecast", file, "--horizon", "3"]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == status and done.stdout.splitlines()[lines:] == ["cleaned up"]
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="no device that is always full")
+def test_output_to_a_full_disk_ends_in_a_message():
+    with Path("/dev/full").open("w") as full:
+        command = [sys.executable, "cli.py", "forecast", AIRLINE]
+        done = subprocess.run(command, cwd=ROOT, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (done.returncode, done.stderr) == (2, "lagwise: The disk is full, so the output is incomplete.\n")
 
 
 @pytest.mark.parametrize("terminal", [True, False])
