@@ -15,6 +15,7 @@ from ..evaluation.folds import design_of
 from ..evaluation.plan import Plan
 from ..evaluation.run import Run
 from ..evaluation.scores import score
+from ..forecasting.adjusting import adjusted
 from ..forecasting.forecast import Forecast, chosen_model
 from ..forecasting.series import SeriesForecast
 from ..inputs import horizon_of
@@ -43,22 +44,34 @@ class Coherent(Forecast):
     structure: Structure = field(kw_only=True)
 
     @cached_property
-    def _lifts(self) -> dict[str, Floats]:
-        """What the adjustments to its members add to each total."""
-        lifts = np.zeros((len(self.structure.members), self.horizon))
-        for place, name in enumerate(self.structure.members if self.recipe.forecasting.adjustments else ()):
+    def _carried(self) -> dict[str, tuple[Floats, Floats]]:
+        """For each total, its members' sums before and after their adjustments: steps × outcomes.
+
+        The first outcome is the point forecast. The rest rise from far below every band to far above.
+        """
+        if not self._is_adjusted:
+            return {}
+        members, far = self.structure.members, 2 * np.abs(self.run.quantiles).max()
+        sums = np.zeros((len(members), 2, self.horizon, len(SCORES) + 4))
+        for place, name in enumerate(members):
             if name in self.rows:
                 one = super().one(name)
-                lifts[place] = one.point - one.own
-        return dict(zip(self.structure.totals, self.structure.summing @ lifts, strict=True))
+                least = np.minimum(one.own_quantiles[:, 0], 0)
+                before = np.vstack([one.own, least - far, least, one.own_quantiles.T, one.own_quantiles[:, -1] + far])
+                sums[place] = before.T, adjusted(before, one.clock, one.adjustments).T
+        totals = (self.structure.summing @ sums.reshape(len(members), -1)).reshape(-1, *sums.shape[1:])
+        return {name: (before, after) for name, (before, after) in zip(self.structure.totals, totals, strict=True)}
 
     def one(self, name: str | None = None) -> SeriesForecast:
         one = super().one(name)
-        if (lift := self._lifts.get(one.name)) is None:
+        if one.name not in self._carried:
             return one
-        floor = 0 if one.own_quantiles.min() >= 0 and (one.own + lift).min() >= 0 else -np.inf
-        quantiles = np.maximum(one.own_quantiles + lift[:, None], floor)
-        return replace(one, own=one.own + lift, own_quantiles=quantiles, adjustments=())
+        before, after = self._carried[one.name]
+        # The outcomes give way to the point forecast, which so keeps its place among the bounds.
+        beneath, point = before < before[:, :1], after[:, :1]
+        curve = np.sort(np.where(beneath, np.minimum(after, point), np.maximum(after, point)))
+        quantiles = np.array(list(map(np.interp, one.own_quantiles, np.sort(before), curve, strict=True)))
+        return replace(one, own=point[:, 0], own_quantiles=quantiles, adjustments=())
 
 
 def coherent_work(data: Dataset, recipe: Recipe, plan: Plan, assumed: tuple[str, ...] = ()) -> Work[Coherent]:

@@ -91,6 +91,28 @@ def test_a_total_follows_adjustments_to_its_series():
     assert_adds_up(table)
 
 
+def total_with(*adjustments):
+    table = core.forecast(SHOPS, recipe=adding_up("drift").set("forecasting.adjustments", adjustments))
+    return table[table["series"] == "Total"][["forecast", "lo_80", "hi_80", "lo_95", "hi_95"]].to_numpy()
+
+
+@pytest.mark.parametrize(
+    ("how", "value", "times", "plus"), [("percent", 50, 1.5, 0), ("percent", -100, 0, 0), ("amount", 7, 1, 7)]
+)
+def test_a_change_to_every_series_is_the_same_change_to_the_total_s_bands(how, value, times, plus):
+    expected = total_with() * times + plus * len(SHOPS.names)
+    np.testing.assert_allclose(total_with({"how": how, "value": value}), expected, atol=1e-9)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_a_total_s_bands_keep_within_its_series_limits_and_around_its_forecast(seed):
+    own = core.forecast(SHOPS, 6, "drift")["forecast"]
+    floor, cap = np.quantile(own, np.sort(np.random.default_rng(seed).uniform(size=2)))
+    total, count = total_with({"how": "floor", "value": floor}, {"how": "cap", "value": cap}), len(SHOPS.names)
+    assert count * floor - 1e-9 <= total.min() and total.max() <= count * cap + 1e-9
+    assert (total[:, 1::2] <= total[:, :1]).all() and (total[:, :1] <= total[:, 2::2]).all()
+
+
 def test_one_series_has_the_same_numbers_alone_as_among_the_others():
     alone = InProcess().run(forecast_work(SHOPS, adding_up(), "South / C / Jam")).table
     np.testing.assert_array_equal(alone["forecast"], wide(core.forecast(SHOPS, recipe=adding_up()))["South / C / Jam"])
