@@ -82,7 +82,7 @@ def _filtered(values: Floats, period: int) -> tuple[Floats, Floats]:
     for start in range(0, len(values), _BLOCK):
         times = np.arange(start, min(start + _BLOCK, len(values)))
         gains, variances = (table[: len(times)] for table in _gains(period, start)[:2])
-        states, errors = np.empty_like(gains), np.empty_like(variances)
+        states, errors = np.empty(gains.shape), np.empty(variances.shape)
         for row, time in enumerate(times.tolist()):
             state[:, :SEASON] = moves @ state[:, :SEASON]
             errors[row] = values[time] - state[:, LEVEL] - state[:, CYCLE] - state[:, SEASON + time % period]
@@ -97,25 +97,31 @@ def _filtered(values: Floats, period: int) -> tuple[Floats, Floats]:
 
 
 @lru_cache(maxsize=36)
-def _gains(period: int, start: int) -> tuple[Floats, Floats, Floats]:
-    """For one block: each time's gain (family × state × model) and error variance, and the covariance after it."""
-    moves, noise, shocks, prior = _system(period)
-    spread = (_gains(period, start - _BLOCK)[2] if start else prior).copy()
-    gains, variances = np.empty((_BLOCK, *spread[:, LEVEL].shape)), np.empty((_BLOCK, *noise.shape))
-    learnt = np.empty_like(spread)
+def _gains(period: int, start: int) -> tuple[Floats, Floats, Floats, Floats]:
+    """For one block: each time's gain (family × state × model) and error variance, and the covariance after it.
+
+    That comes as the trend's rows and the season's corner, which no transition moves. Once the first block has
+    replaced the level's vast prior, single precision gives the same gains to five digits, in half the time.
+    """
+    system = _system(period)
+    before = _gains(period, start - _BLOCK)[2:] if start else (system[3][:, :SEASON], system[3][:, SEASON:, SEASON:])
+    precision = np.float32 if start else np.float64
+    moves, noise, shocks, trend, season = (each.astype(precision) for each in (*system[:3], *before))
+    gains, variances = (np.empty((_BLOCK, *each.shape), precision) for each in (trend[:, LEVEL], noise))
     for row in range(_BLOCK):
-        slot = SEASON + (start + row) % period
-        shared = spread[:, LEVEL] + spread[:, CYCLE] + spread[:, slot]
-        variances[row] = shared[:, LEVEL] + shared[:, CYCLE] + shared[:, slot] + noise
-        gains[row] = shared / variances[row][:, None]
-        spread -= np.multiply(gains[row][:, :, None], shared[:, None], out=learnt)
-        rows = spread[:, :SEASON]
-        rows[:] = (moves @ rows.reshape(len(moves), SEASON, -1)).reshape(rows.shape)
-        spread[:, :, :SEASON] = moves[:, None] @ spread[:, :, :SEASON]
-        spread += shocks
+        slot = (start + row) % period
+        shared = trend[:, LEVEL] + trend[:, CYCLE]
+        shared[:, :SEASON] += trend[:, :, SEASON + slot]
+        shared[:, SEASON:] += season[:, slot] + row * shocks[:, SEASON + slot, SEASON:]
+        variances[row] = shared[:, LEVEL] + shared[:, CYCLE] + shared[:, SEASON + slot] + noise
+        gains[row] = gain = shared / variances[row][:, None]
+        season -= gain[:, SEASON:, None] * shared[:, None, SEASON:]
+        trend -= gain[:, :SEASON, None] * shared[:, None]
+        trend = (moves @ trend.reshape(len(moves), SEASON, -1)).reshape(trend.shape)
+        trend[:, :, :SEASON] = moves[:, None] @ trend[:, :, :SEASON] + shocks[:, :SEASON, :SEASON]
     if not start:
         variances[0] = 1  # The first value only sets the level.
-    return gains, variances, spread
+    return gains, variances.astype(float), trend, season + _BLOCK * shocks[:, SEASON:, SEASON:]
 
 
 @lru_cache(maxsize=4)
