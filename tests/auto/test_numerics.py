@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+from scipy.linalg import block_diag
+from statsmodels.tsa.statespace.kalman_filter import KalmanFilter
 
 from core.models.auto.kriging import krige, part, whitened
 from core.models.auto.spectrum import even_start, fit_sizes, shapes_for
-from core.models.auto.structural import FAMILIES, run_bank
+from core.models.auto.structural import FAMILIES, SEASON, _system, run_bank
 from tests.support import seasonal
 
 
@@ -53,6 +55,27 @@ def test_the_bank_s_forecasts_use_no_later_value():
     values = seasonal(70)
     early, late = run_bank(values[:40], 12, 6), run_bank(values, 12, 6)
     assert late.trend[:, :40] + late.season[:, :40] == pytest.approx(early.trend + early.season)
+
+
+@pytest.mark.parametrize(("period", "length"), [(1, 40), (4, 70), (12, 150), (24, 192)])
+def test_the_bank_s_evidence_is_that_of_statsmodels_kalman_filter(period, length):
+    values, family = seasonal(length), period % len(FAMILIES)
+    moves, noise, shocks, prior = (each[family] for each in _system(period))
+    size, likelihoods = SEASON + period, []
+    design = np.zeros((1, size, length))
+    design[0, [0, 3]] = design[0, SEASON + np.arange(length) % period, np.arange(length)] = 1
+    transition = block_diag(moves, np.eye(period))
+    for model in range(len(noise)):
+        reference = KalmanFilter(1, size, tolerance=0)
+        reference.bind(values.copy())
+        reference["design"], reference["obs_cov"] = design, noise[[[model]]]
+        reference["transition"], reference["selection"] = transition, np.eye(size)
+        reference["state_cov"] = shocks[..., model]
+        reference.initialize_known(values[0] * np.eye(size)[0], prior[..., model])
+        done = reference.filter()
+        errors, variances = done.forecasts_error[0, 1:], done.forecasts_error_cov[0, 0, 1:]
+        likelihoods.append(-0.5 * ((length - 1) * np.log(np.sum(errors**2 / variances)) + np.log(variances).sum()))
+    assert run_bank(values, period, 1).evidence[family] == pytest.approx(np.logaddexp.reduce(likelihoods), abs=1e-3)
 
 
 def test_the_bank_agrees_with_a_regression_on_a_line_and_a_fixed_season():

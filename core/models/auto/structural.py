@@ -7,7 +7,7 @@ the Kalman Filter, 1989). Variances lie on a grid, so the Kalman gains do not de
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -101,12 +101,12 @@ def _gains(period: int, start: int) -> tuple[Floats, Floats, Floats, Floats]:
     """For one block: each time's gain (family × state × model) and error variance, and the covariance after it.
 
     That comes as the trend's rows and the season's corner, which no transition moves. Once the first block has
-    replaced the level's vast prior, single precision gives the same gains to five digits, in half the time.
+    replaced the level's vast prior, single precision gives the same forecasts to five digits, in half the time.
     """
-    system = _system(period)
-    before = _gains(period, start - _BLOCK)[2:] if start else (system[3][:, :SEASON], system[3][:, SEASON:, SEASON:])
-    precision = np.float32 if start else np.float64
-    moves, noise, shocks, trend, season = (each.astype(precision) for each in (*system[:3], *before))
+    *system, prior = _system(period)
+    before = _gains(period, start - _BLOCK)[2:] if start else (prior[:, :SEASON], prior[:, SEASON:, SEASON:])
+    precision: Any = np.float32 if start else np.float64
+    moves, noise, shocks, trend, season = (each.astype(precision) for each in (*system, *before))
     gains, variances = (np.empty((_BLOCK, *each.shape), precision) for each in (trend[:, LEVEL], noise))
     for row in range(_BLOCK):
         slot = (start + row) % period
