@@ -13,7 +13,7 @@ from .wording import listed
 class Spec(BaseModel):
     """A set of choices. A field's `title`, `description` and bounds are all that its form on a page needs."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True, allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     @classmethod
     def parse(cls, values: Mapping[str, Any] | str | bytes) -> Self:
@@ -56,6 +56,8 @@ class Spec(BaseModel):
 
 class Kind(Spec):
     """One kind of model, feature, smoother or preparation step. Its docstring's first paragraph is shown to users."""
+
+    model_config = ConfigDict(defer_build=True)  # Most go unused. Other specs are built at once, for parents to reuse.
 
     name: ClassVar[str]
     title: ClassVar[str]

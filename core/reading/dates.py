@@ -67,7 +67,9 @@ class Date(NamedTuple):
 def is_time(cell: str) -> bool:
     """Whether text is a date, a time of day or both. Plain numbers don't count."""
     text = folded(cell)
-    if len(text) > 80 or (re.fullmatch(_PLAIN_NUMBER, text) and not re.fullmatch(r"\d{8} \d{4,6}|\d{4} \dq", text)):
+    if len(text) > 80 or not re.search(r"\d", text):
+        return False
+    if re.fullmatch(_PLAIN_NUMBER, text) and not re.fullmatch(r"\d{8} \d{4,6}|\d{4} \dq", text):
         return False
     for pattern, spelled in SPELLINGS:
         text = re.sub(pattern, spelled, text)

@@ -7,7 +7,7 @@ from functools import lru_cache
 from .dates import is_time
 from .numbers import is_missing, is_number
 
-_USUAL_TIME = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?|\d\d?/\d\d?")
+_USUAL_TIME = re.compile(r"\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:\d\d)?)?|[12]\d{3}-(0[1-9]|1[0-2])|\d\d?/\d\d?")
 
 
 class Kind(IntEnum):

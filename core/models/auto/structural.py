@@ -79,10 +79,11 @@ def _filtered(values: Floats, period: int) -> tuple[Floats, Floats]:
     state = np.zeros_like(prior[:, LEVEL])
     state[:, LEVEL] = values[0]
     squares, logs, means = 1e-20, 0.0, []
+    room = np.empty((_BLOCK, *state.shape))
     for start in range(0, len(values), _BLOCK):
         times = np.arange(start, min(start + _BLOCK, len(values)))
         gains, variances = (table[: len(times)] for table in _gains(period, start)[:2])
-        states, errors = np.empty(gains.shape), np.empty(variances.shape)
+        states, errors = room[: len(times)], np.empty(variances.shape)
         for row, time in enumerate(times.tolist()):
             state[:, :SEASON] = moves @ state[:, :SEASON]
             errors[row] = values[time] - state[:, LEVEL] - state[:, CYCLE] - state[:, SEASON + time % period]
