@@ -86,17 +86,24 @@ def backtest(data: Dataset, settings: str) -> Tables:
         folds = {number: cuts for number in numbers if (cuts := _cut(series, plan, number, recorder))}
         if not folds:
             continue
-        requests = [Request(plan.features, detail=plan.detail and number == len(plan.folds) - 1) for number in folds]
+        detailed = len(plan.folds) - 1 if plan.detail else None
+        # Undoing differences sums the model's own paths, which come with its details.
+        summed = bool(plan.preparation.differences or plan.preparation.seasonal_difference)
+        requests = [Request(plan.features, detail=summed or number == detailed) for number in folds]
         answers = _predict(list(folds.values()), plan, requests)
         seconds = (time.perf_counter() - started) / sum(map(len, answers))
-        for (number, cuts), request, outcomes in zip(folds.items(), requests, answers, strict=True):
+        for (number, cuts), outcomes in zip(folds.items(), answers, strict=True):
             for cut, outcome in zip(cuts, outcomes, strict=True):
                 if isinstance(outcome, str):
                     recorder.failure(cut.history.name, number, outcome)
                     continue
                 # Only a final forecast is taken apart. A test's parts and paths would just crowd the cache.
-                kept = replace(outcome, parts={}, paths=None) if plan.folds[number].back and request.detail else outcome
-                recorder.success(cut, number, kept, seconds, request.detail)
+                kept = (
+                    replace(outcome, parts={}, paths=None)
+                    if plan.folds[number].back and number == detailed
+                    else outcome
+                )
+                recorder.success(cut, number, kept, seconds, number == detailed)
     return recorder.tables()
 
 
