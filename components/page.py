@@ -62,7 +62,10 @@ def begin(name: str, needs_data: bool = True, one_series: bool = True) -> Worksp
         if one_series and workspace.sources and len(names := workspace.panel.names) > 1:
             save = partial(workspace.change, "shown_series")
             label = f"Series, of {len(names):,}"
-            bound(st.selectbox, label, workspace.shown_name, save, key="shown_series", options=names, width=380)
+            shown, totals = (
+                (workspace.forecast_name, workspace.totals) if name == "forecast" else (workspace.shown_name, [])
+            )
+            bound(st.selectbox, label, shown, save, key="shown_series", options=[*totals, *names], width=380)
     if needs_data and not workspace.sources:
         st.write("There is no data yet. Try a sample, or open a file of your own.")
         offer_samples()

@@ -1,6 +1,7 @@
 """One browser tab's work: its files and its recipe. The recipe is the state; widgets only show it."""
 
 from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -10,6 +11,7 @@ from core.dataset import Dataset
 from core.errors import LagwiseError
 from core.forecasting.recommendation import without_stale
 from core.inputs import shown_name
+from core.panels.hierarchy import structure_of
 from core.preparation.arrange import arrange
 from core.recipe import Recipe
 from core.saving.project import Issued, Project, is_project, read_project
@@ -61,6 +63,24 @@ class Workspace:
     @property
     def shown_name(self) -> str:
         return shown_name(self.panel, self.recipe)
+
+    @property
+    def totals(self) -> list[str]:
+        """The names of the totals, if the series are added up."""
+        choice = self.recipe.many.hierarchy
+        with suppress(LagwiseError):  # The forecast gives the reason.
+            if choice.add_up and len(self.panel.rows) > 1:
+                return structure_of(self.panel, choice).totals
+        return []
+
+    @property
+    def forecast_name(self) -> str:
+        """What the Forecast page shows: the series that all pages show, or a total."""
+        return str(self.recipe.shown_series) if self.shows_total else self.shown_name
+
+    @property
+    def shows_total(self) -> bool:
+        return self.recipe.shown_series in self.totals
 
     @property
     def shown(self) -> Dataset:

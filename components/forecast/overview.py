@@ -43,7 +43,8 @@ def overview(workspace: Workspace, result: Forecast) -> DeltaGenerator:
     last_year, whole = workspace.view.get("forecast_last_year", True), workspace.view.get("forecast_whole", False)
 
     def draw() -> go.Figure:
-        tested = tested_from(workspace.shown, workspace.recipe.replace(horizon=result.horizon))
+        recipe = workspace.recipe.replace(horizon=result.horizon)
+        tested = None if workspace.shows_total else tested_from(workspace.shown, recipe)
         return fan_chart(result, last_year=last_year, whole=whole, others=others, tested_from=tested)
 
     show_chart(
@@ -82,7 +83,7 @@ def _overlays(workspace: Workspace) -> dict[str, Floats]:
             recipe = workspace.recipe.set("forecasting.model", name)
             if offer_downloads([chosen_model(recipe)], f"overlay:{name}"):
                 continue
-            work = forecast_work(workspace.panel, recipe, workspace.shown_name)
+            work = forecast_work(workspace.panel, recipe, workspace.forecast_name)
             if (other := wait(f"overlay:{name}", work, f"Forecasting with {name}")) is not None:
                 points[name] = other.one().own
     return points
@@ -106,7 +107,7 @@ def table(workspace: Workspace, result: Forecast) -> None:
     if result.horizon > MOST_PRINTED:
         st.dataframe(result.table.drop(columns="series"), hide_index=True)
     else:
-        show_printed(printed_forecast(result, workspace.shown_name, MOST_PRINTED))
+        show_printed(printed_forecast(result, workspace.forecast_name, MOST_PRINTED))
 
 
 def show_printed(printed: pd.DataFrame) -> None:

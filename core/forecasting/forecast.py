@@ -234,7 +234,7 @@ def forecast_work(data: Dataset, recipe: Recipe, name: str | None = None, detail
     """The work behind a forecast of arranged data.
 
     With a `name`, the answer holds that series alone, with the numbers that it has in a forecast of the whole panel.
-    If the recipe adds the series up, their totals come first among them.
+    If the recipe adds the series up, their totals come first among them, and `name` may be one.
     """
     model, horizon = chosen_model(recipe), horizon_of(data, recipe)
     adding_up = recipe.many.hierarchy.add_up and len(data.rows) > 1
@@ -242,10 +242,16 @@ def forecast_work(data: Dataset, recipe: Recipe, name: str | None = None, detail
     assumed: tuple[str, ...] = ()
     if uses_columns(model) and data.columns("known"):
         scenario = recipe.forecasting.chosen_scenario
-        assumed = assumed_in_words(data.select(name or data.names[0]), scenario, horizon)
+        assumed = assumed_in_words(
+            data.select(name if name and name in data.rows else data.names[0]), scenario, horizon
+        )
         data = replace(data, future=future_values(data, scenario, horizon))
     count = len(data.rows)
     plan = Plan.of(recipe, model, [Fold()], horizon, detail=detail and count <= DETAILED_SERIES, fallback=count > 1)
+
+    def settled() -> Recipe:
+        """The panel decides between totals and averages, so that a series reads the same alone as among the others."""
+        return recipe.set("forecasting.totals.measure", measure_for(panel, recipe.forecasting.totals))
 
     def finish(whole: Run) -> Forecast:
         run = whole if name is None else narrowed(whole, name)
@@ -253,14 +259,15 @@ def forecast_work(data: Dataset, recipe: Recipe, name: str | None = None, detail
             raise LagwiseError(run.failures["failure"].iloc[0])
         if name is None or len(panel.rows) == 1:
             return Forecast(data, recipe, model, run, assumed)
-        # The panel decides between totals and averages, so that a series reads the same alone as among the others.
-        settled = recipe.set("forecasting.totals.measure", measure_for(panel, recipe.forecasting.totals))
-        return Forecast(data.select(name), settled, model, run, assumed)
+        return Forecast(data.select(name), settled(), model, run, assumed)
 
     if adding_up:
         from ..panels.coherent import coherent_work
 
-        return coherent_work(data, recipe, plan, assumed).then(lambda whole: finish(whole.run) if name else whole)
+        work = coherent_work(data, recipe, plan, assumed)
+        if name and name not in data.rows:
+            return work.then(lambda whole: whole.alone(name, settled()))
+        return work.then(lambda whole: finish(whole.run) if name else whole)
     return backtest_work(data, plan).then(lambda run: finish(with_fallbacks(run, data, plan)))
 
 

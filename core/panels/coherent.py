@@ -1,5 +1,6 @@
 """Forecasts of the series and their totals that add up, and their accuracy at each level."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +17,7 @@ from ..evaluation.plan import Plan
 from ..evaluation.run import Run
 from ..evaluation.scores import score
 from ..forecasting.adjusting import adjusted
-from ..forecasting.forecast import Forecast, chosen_model
+from ..forecasting.forecast import Forecast, chosen_model, narrowed
 from ..forecasting.series import SeriesForecast
 from ..inputs import horizon_of
 from ..models.prediction import MEDIAN, SCORES
@@ -26,7 +27,7 @@ from ..running.together import together
 from ..wording import percent
 from .fallbacks import with_fallbacks
 from .grid import edges_of, places, recent
-from .hierarchy import Structure, structure_of, totals_of, with_totals
+from .hierarchy import Structure, shocks_in_totals, structure_of, totals_of, with_totals
 from .reconciling import means_of, mint, top_down
 from .settings import Hierarchy, Method
 
@@ -71,7 +72,16 @@ class Coherent(Forecast):
         beneath, point = before < before[:, :1], after[:, :1]
         curve = np.sort(np.where(beneath, np.minimum(after, point), np.maximum(after, point)))
         quantiles = np.array(list(map(np.interp, one.own_quantiles, np.sort(before), curve, strict=True)))
-        return replace(one, own=point[:, 0], own_quantiles=quantiles, adjustments=())
+        detail = _shifted(one.detail, point[:, 0] - one.own, "Adjustments to its series")
+        return replace(one, own=point[:, 0], own_quantiles=quantiles, adjustments=(), detail=detail)
+
+    def alone(self, total: str, recipe: Recipe) -> Forecast:
+        """One total as a forecast of its own, with its series' adjustments taken in."""
+        one, run = self.one(total), narrowed(self.run, total)
+        run = Run(run.forecasts.assign(forecast=one.point), one.quantiles, run.fits, {total: dict(one.detail)})
+        return Forecast(
+            self.data.select(total), recipe.set("forecasting.adjustments", ()), self.model, run, self.assumed
+        )
 
 
 def coherent_work(data: Dataset, recipe: Recipe, plan: Plan, assumed: tuple[str, ...] = ()) -> Work[Coherent]:
@@ -130,8 +140,8 @@ def accuracy_sentence(table: pd.DataFrame) -> str:
 def _base_work(data: Dataset, choice: Hierarchy, plan: Plan) -> Work[Run]:
     """Each total's and each series' own forecast from one origin, with its fitted values, whatever the method."""
 
-    def work_on(part: Dataset) -> Work[Run]:
-        work = backtest_work(part, plan.replace(detail=True))
+    def work_on(part: Dataset, own: Plan) -> Work[Run]:
+        work = backtest_work(part, own.replace(detail=True))
         tasks = work.tasks if plan.detail else [replace(task, function=lean_backtest) for task in work.tasks]
         return Work(tasks, work.combine)
 
@@ -143,7 +153,8 @@ def _base_work(data: Dataset, choice: Hierarchy, plan: Plan) -> Work[Run]:
         return with_fallbacks(whole, with_totals(data, choice), plan.replace(detail=True))
 
     # Apart, so that a model shared by the series is not also fitted to their sums.
-    return together(dict(enumerate(map(work_on, (totals_of(data, choice), data))))).then(join)
+    above = plan.set("preparation.shocks", shocks_in_totals(data, choice, plan.preparation.shocks, plan.folds[0].back))
+    return together({0: work_on(totals_of(data, choice), above), 1: work_on(data, plan)}).then(join)
 
 
 def lean_backtest(data: Dataset, settings: str) -> Tables:
@@ -166,7 +177,9 @@ def reconciled(run: Run, whole: Dataset, structure: Structure, plan: Plan, metho
     names, count = [*structure.totals, *structure.members], len(structure.totals)
     rows = pd.Index(fits["series"]).get_indexer(names)
     present, nodes = rows >= 0, pd.Index(whole.names).get_indexer(names)
-    means = np.where(fits["is_mean"].to_numpy(bool)[:, None], point, means_of(point, quantiles))
+    past = recent(whole, ERRORS, plan.folds[0].back)[pd.Index(whole.names).get_indexer(fits["series"])]
+    ranges = np.nan_to_num(np.fmax.reduce(past, axis=1) - np.fmin.reduce(past, axis=1))[:, None, None]
+    means = np.where(fits["is_mean"].to_numpy(bool)[:, None], point, means_of(point, quantiles, ranges))
     base = np.where(present[:, None], means[rows], 0)
     # A total with no forecast of its own has nothing to say against the sum.
     totals, members = np.where(present[:count, None], base[:count], structure.summing @ base[count:]), base[count:]
@@ -192,7 +205,7 @@ def reconciled(run: Run, whole: Dataset, structure: Structure, plan: Plan, metho
         run.forecasts.assign(forecast=moved.ravel()),
         grid.reshape(run.quantiles.shape),
         run.fits.assign(is_mean=run.fits["is_mean"].eq(True) | changed, cut_evenly=False, notes=notes),
-        {name: _shifted(detail, shifts[name]) for name, detail in run.details.items()},
+        {name: _shifted(detail, shifts[name], "Reconciliation") for name, detail in run.details.items()},
     )
 
 
@@ -221,9 +234,9 @@ def _floors(whole: Dataset, plan: Plan) -> Floats:
     return np.where(np.logical_or.reduceat(negative, edges_of(whole)[:-1]) | (not plan.floor_at_zero), -np.inf, 0.0)
 
 
-def _shifted(detail: dict[str, Any], shift: Floats) -> dict[str, Any]:
+def _shifted(detail: Mapping[str, Any], shift: Floats, title: str) -> dict[str, Any]:
     """A series' details, with the move as one more part."""
     parts, paths = detail.get("parts"), detail.get("paths")
     if parts:
-        parts = parts | {"Reconciliation": np.pad(shift, (len(next(iter(parts.values()))) - len(shift), 0))}
-    return detail | {"parts": parts, "paths": None if paths is None else paths + shift}
+        parts = parts | {title: np.pad(shift, (len(next(iter(parts.values()))) - len(shift), 0))}
+    return {**detail, "parts": parts, "paths": None if paths is None else paths + shift}

@@ -13,15 +13,18 @@ from ..arrays import Ints, Mask
 from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..features.stack import carried
+from ..preparation.settings import Shock
 from ..running.cache import cached
 from ..wording import counted, listed
-from .aggregates import find_aggregates
-from .grid import edges_of, labels_by_series, panel_times, places
+from .aggregates import ROWS, find_aggregates
+from .grid import edges_of, labels_by_series, panel_times, places, recent
 from .settings import Hierarchy
 
 MOST_TOTALS = 4_000
 MOST_CARRIED = 0.05
 """A total is missing at a step where more than this share of it would come from series that have a gap."""
+LEAST_FELT = 0.01
+"""The share of a total that the series in a shock must make up for it to be a shock to the total."""
 BOTTOM = "Each series"
 _MEASURES = re.compile(r"\b(unit|measure|indicator|metric|currency|scenario|adjustment|statistic)\b")
 
@@ -158,6 +161,21 @@ def totals_of(data: Dataset, choice: Hierarchy) -> Dataset:
         )
     about = data.about.replace(roles=dict.fromkeys(known, "known"), notes=notes, changes=())
     return Dataset(frame, about, future=pd.concat(futures, ignore_index=True) if futures else pd.DataFrame())
+
+
+def shocks_in_totals(data: Dataset, choice: Hierarchy, shocks: tuple[Shock, ...], back: int) -> list[Shock]:
+    """The shocks on every series, and those on single series again for each total in which they are felt."""
+    structure, marked = structure_of(data, choice), dict[tuple[object, ...], list[Shock]]()
+    for shock in shocks:
+        if shock.series is not None:
+            marked.setdefault((shock.start, shock.end), []).append(shock)
+    found = [shock for shock in shocks if shock.series is None]
+    for alike in marked.values():
+        sizes = np.nansum(np.abs(recent(data.select(structure.members), ROWS, back)), axis=1)
+        hit = np.isin(structure.members, [str(shock.series) for shock in alike])
+        felt = structure.summing @ (sizes * hit) > LEAST_FELT * (structure.summing @ sizes)
+        found += [alike[0].replace(series=structure.totals[place]) for place in np.flatnonzero(felt)]
+    return found
 
 
 def _begun(sound: Mask) -> Any:

@@ -11,11 +11,14 @@ LEAST_SHRINKAGE = 0.01
 """With more series than past errors, an unshrunk covariance has no inverse."""
 
 
-def means_of(point: Floats, quantiles: Floats) -> Floats:
-    """Medians moved to the means that their quantiles imply. Means add up, and medians do not."""
+def means_of(point: Floats, quantiles: Floats, reach: Floats | float = np.inf) -> Floats:
+    """Medians moved to the means that their quantiles imply. Means add up, and medians do not.
+
+    A tail counts no further out than `reach`: on a log scale, a vague one would outweigh everything else.
+    """
     scores = np.linspace(SCORES[0], SCORES[-1], 601)
     weights = at_scores(np.eye(len(PROBABILITIES)), scores) @ (density := np.exp(-(scores**2) / 2)) / density.sum()
-    return np.asarray(point + (quantiles - quantiles[..., MEDIAN, None]) @ weights)
+    return np.asarray(point + np.clip(quantiles - quantiles[..., MEDIAN, None], -reach, reach) @ weights)
 
 
 def top_down(members: Floats, tops: Floats, groups: Ints) -> Floats:

@@ -55,6 +55,21 @@ def test_totals_are_asked_for_then_add_up_and_can_be_tested():
     assert "Total" not in set(app.dataframe[0].value["Series"])
 
 
+def test_the_forecast_page_shows_a_total():
+    recipe = core.Recipe.parse(QUICK).set("many.hierarchy.add_up", True)
+    app = open_page("forecast", content=csv(shops(), SHOP_KEYS), recipe=recipe)
+    app.session_state["forecast_tab"] = "Adjust"
+    app.selectbox(key="shown_series").set_value("Total").run()
+    assert [tab.label for tab in app.tabs] == ["Totals", "Table", "Why this number"]
+    for tab in ("Totals", "Why this number", "Table"):
+        app.session_state["forecast_tab"] = tab
+        assert not app.run().exception and not app.error
+    table = core.forecast(app.session_state["workspace"].data, recipe=recipe).set_index("series")
+    shown = app.dataframe[0].value["Forecast"].str.replace(",", "").astype(float)
+    np.testing.assert_allclose(shown, table.loc["Total", "forecast"], rtol=1e-3)
+    assert not app.switch_page("pages/smooth.py").run().exception
+
+
 def test_nothing_long_starts_unasked_on_a_large_panel(monkeypatch):
     monkeypatch.setattr(running, "FEW_SERIES", 3)
     app = on_tab(opened(), TABS[1])

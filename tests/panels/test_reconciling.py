@@ -113,6 +113,41 @@ def test_a_total_s_bands_keep_within_its_series_limits_and_around_its_forecast(s
     assert (total[:, 1::2] <= total[:, :1]).all() and (total[:, :1] <= total[:, 2::2]).all()
 
 
+def test_a_total_alone_has_its_numbers_and_a_part_for_the_adjustments():
+    recipe = adding_up().set("forecasting.adjustments", [{"how": "percent", "value": 10}])
+    among, alone = core.forecast(SHOPS, recipe=recipe), InProcess().run(forecast_work(SHOPS, recipe, "Total"))
+    pd.testing.assert_frame_equal(alone.table, among[among["series"] == "Total"].drop(columns="unadjusted"))
+    parts = alone.parts().iloc[-alone.horizon :]
+    assert "Other" not in parts
+    np.testing.assert_allclose(parts["Adjustments to its series"], alone.table["forecast"] / 11)
+
+
+def level_shops():
+    noise = 1 + 0.05 * np.random.default_rng(0).normal(size=(4, 48))
+    return dict(zip("ABCD", noise * [[100], [200], [300], [400]], strict=True))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(("count", "differences"), [(2, 0), (3, 0), (3, 1), (6, 1)])
+def test_a_new_series_with_vague_bands_on_a_log_scale_does_not_swamp_the_others(method, count, differences):
+    values = level_shops()
+    values["D"] = values["D"][-count:]
+    recipe = adding_up("auto", method=method).set("preparation", {"log": True, "differences": differences})
+    table = wide(core.forecast(panel(values), recipe=recipe))
+    np.testing.assert_allclose(table[["A", "B", "C", "Total"]].iloc[0], [100, 200, 300, 1_000], rtol=0.3)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_shock_on_one_series_is_taken_out_of_its_totals(method):
+    values = level_shops()
+    values["D"][-3:] *= 0.1
+    data = panel(values)
+    start, end = data.series("D").index[[-3, -1]].date
+    recipe = adding_up("ets", method=method).set("preparation.shocks", [{"start": start, "end": end, "series": "D"}])
+    table = wide(core.forecast(data, recipe=recipe))
+    np.testing.assert_allclose(table[["A", "D", "Total"]].iloc[0], [100, 400, 1_000], rtol=0.1)
+
+
 def test_one_series_has_the_same_numbers_alone_as_among_the_others():
     alone = InProcess().run(forecast_work(SHOPS, adding_up(), "South / C / Jam")).table
     np.testing.assert_array_equal(alone["forecast"], wide(core.forecast(SHOPS, recipe=adding_up()))["South / C / Jam"])
