@@ -43,6 +43,16 @@ def assemble(records: Records, choice: Choice, reading: Reading, joined: Sequenc
     raise refusal
 
 
+def known_ahead(records: Records, choice: Choice, reading: Reading) -> set[str]:
+    """The columns that the rows after the last value show to be known ahead."""
+    if choice.target is None:
+        return set()
+    times = time_codes(records)
+    ahead = times > times[records.columns[choice.target].notna().to_numpy()].max(initial=-1)
+    others = _others(records, choice, reading) if ahead.any() and not ahead.all() else {}
+    return {name for name, cells in others.items() if _is_known(name, cells[~ahead], cells[ahead], times[ahead])}
+
+
 def _times(records: Records) -> tuple[pd.DatetimeIndex, Offsets]:
     times = pd.DatetimeIndex(records.stamps["clock"].to_numpy())
     # Nanoseconds are pandas' usual unit, but they reach back only to 1677, and a span in them ends at 292 years.
@@ -93,7 +103,7 @@ def _assemble(
     for name, more in joined:
         frame, flags, note = join(frame, keys, timeline, more, name)
         events, notes = [*events, *flags], [*notes, note]
-    frame, future, roles, more_notes = _split(frame, reading, events)
+    frame, future, roles, more_notes = _split(frame, reading, events, choice.known)
     placed = {words_of(name) for name in (*roles, *columns, *records.found["time"])}
     if unknown := [name for name, role in reading.roles.items() if words_of(name) not in placed and role != "ignore"]:
         notes.append(f"A role is set for {listed(map(quoted, unknown))}, but there is no such column.")
@@ -160,7 +170,7 @@ def _with_step(found: Timeline, step: str, times: pd.DatetimeIndex, offsets: Off
 
 
 def _split(
-    frame: pd.DataFrame, reading: Reading, events: list[str]
+    frame: pd.DataFrame, reading: Reading, events: list[str], were_known: frozenset[str]
 ) -> tuple[pd.DataFrame, pd.DataFrame, dict[str, Role], list[str]]:
     """The history, the rows after its last value, and each other column's role."""
     codes, ticks = frame["series"].cat.codes.to_numpy(), pd.DatetimeIndex(frame["time"]).asi8
@@ -175,7 +185,7 @@ def _split(
         role = (
             reading.roles.get(name)
             or asked.get(words_of(name))
-            or ("known" if name in events else _role(frame, future, name))
+            or ("known" if name in events else _role(frame, future, name, name in were_known))
         )
         if role != "ignore":
             roles[name] = role
@@ -194,18 +204,21 @@ def _split(
     return frame, future if known and len(future) else pd.DataFrame(), roles, notes
 
 
-def _role(frame: pd.DataFrame, future: pd.DataFrame, name: str) -> Role:
+def _role(frame: pd.DataFrame, future: pd.DataFrame, name: str, was_known: bool) -> Role:
     if len(frame["series"].cat.categories) > 1:
         codes, within = codes_of(frame[name]), np.diff(frame["series"].cat.codes.to_numpy()) == 0
         if not np.diff(codes)[within].any():
             return "static"
-    if len(future):
-        # Placeholders for times to come often hold zeros, or a label, where the history holds measures.
-        given = future[name].notna()
-        idle = frame[name].dtype.kind == "f" and (future[name] == 0).all() and (frame[name] == 0).mean() < 0.5
-        # Measures that are published a step or two before the target are not known ahead.
-        planned = frame[name].dtype.kind != "f" or frame[name].isin((0, 1)).all() or says(PLANNED, name)
-        reaches = planned or future.loc[given, "time"].nunique() > 2
-        if given[future["time"] == future["time"].min()].mean() > 0.5 and reaches and not idle:
-            return "known"
-    return "past"
+    times = pd.DatetimeIndex(future["time"]).asi8
+    return "known" if was_known or (len(future) and _is_known(name, frame[name], future[name], times)) else "past"
+
+
+def _is_known(name: str, history: pd.Series, later: pd.Series, times: np.ndarray) -> bool:
+    """Whether a column is known ahead, by its `later` cells, which follow the last value at `times`."""
+    # Placeholders for times to come often hold zeros, or a label, where the history holds measures.
+    given = later.notna().to_numpy()
+    idle = history.dtype.kind == "f" and (later == 0).all() and (history == 0).mean() < 0.5
+    # Measures that are published a step or two before the target are not known ahead.
+    planned = history.dtype.kind != "f" or history.isin((0, 1)).all() or says(PLANNED, name)
+    reaches = planned or len(np.unique(times[given])) > 2
+    return bool(given[times == times.min()].mean() > 0.5 and reaches and not idle)

@@ -25,7 +25,7 @@ def aligned(more: Records, names: list[str]) -> Records:
 
 
 def append(records: Records, more: Records, name: str, target: str | None, keys: list[str]) -> Records:
-    """Both files' rows. Where both have a value for a series and a time, the added file's stands."""
+    """Both files' rows. Where both have a series and a time, the added file's cells stand, unless they are empty."""
     if absent := [column for column in (target, *keys) if column and column not in more.columns]:
         raise LagwiseError(f"{quoted(name)} has no column {listed(map(quoted, absent))}. Rename it, or join the file.")
     if ("offset" in records.stamps) != ("offset" in more.stamps):
@@ -47,7 +47,18 @@ def append(records: Records, more: Records, name: str, target: str | None, keys:
         note += f" It lacks {listed(map(quoted, lacking))}."
     if extra := [column for column in more.columns if column not in records.columns]:
         note += f" The first file lacks {listed(map(quoted, extra))}, so that is left out."
+    for rows, sources, newer in ((added & given, replaced, False), (~added & ~replaced, idle, True)):
+        if (rows := rows & np.isin(slots, slots[sources])).any():
+            own, theirs = columns[rows], _agreed(columns, slots, sources, rows)
+            columns.loc[rows] = theirs.fillna(own) if newer else own.fillna(theirs)
     return both.keeping(~replaced & ~idle, note)
+
+
+def _agreed(columns: pd.DataFrame, slots: np.ndarray, sources: np.ndarray, rows: np.ndarray) -> pd.DataFrame:
+    """For each of `rows`, the cells that all the `sources` in its slot share. Transactions may share none."""
+    groups = columns[sources].groupby(slots[sources])
+    shared = groups.first().where(groups.nunique(dropna=False) == 1)
+    return shared.reindex(slots[rows]).set_axis(columns.index[rows])
 
 
 def stitched(records: Records, more: Records) -> Records:

@@ -24,6 +24,8 @@ class Choice:
     target: str | None
     keys: list[str]
     note: str = ""
+    known: frozenset[str] = frozenset()
+    """The columns that were known ahead before later rows were appended."""
 
 
 def narrowed(records: Records, wanted: str | None) -> Records:

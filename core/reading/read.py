@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import IO, Any
@@ -15,7 +15,7 @@ from ..errors import LagwiseError
 from ..recipe import Recipe
 from ..running.cache import cached
 from ..source import Source
-from .assemble import assemble
+from .assemble import assemble, known_ahead
 from .attach import aligned, append
 from .choosing import choose, narrowed, stacked
 from .containers import sheets_in
@@ -132,6 +132,7 @@ def _examine(records: Records, further: tuple[Source, ...], reading: Reading) ->
         alike = choice.target in more.columns if choice.target else set(more.columns) == set(records.columns)
         hows.append(attachments[place].how or ("append" if alike else "join"))
         if hows[-1] == "append":
+            choice = replace(choice, known=choice.known | known_ahead(records, choice, reading))
             records = append(records, more, source.name, choice.target, choice.keys)
         else:
             joined.append((source.name, more))

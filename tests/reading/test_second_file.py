@@ -64,3 +64,35 @@ def test_a_join_uses_the_keys_that_both_files_have():
 def test_a_join_that_matches_nothing_is_refused():
     with pytest.raises(LagwiseError, match="No time in 'data' matches"):
         read(FIRST, join=b"d,x\n1990-01-01,1\n1990-01-02,2\n")
+
+
+PLAN = "Date,Sales,Promo,Fair\n" + lines("{t:%Y-%m-%d},{v},{i},f{i}", "2021-03-01", "D", 9)
+PLAN += "2021-03-10,,0,a\n2021-03-11,,2,b\n2021-03-12,,0,c\n"
+
+
+def test_appended_future_rows_revise_the_plan():
+    data = read(PLAN, append=b"Date,Sales,Promo,Fair\n2021-03-10,5,0,\n2021-03-11,,,z\n2021-03-12,,1,\n")
+    assert data.future[["Promo", "Fair"]].to_numpy().tolist() == [[2, "z"], [1, "c"]]
+
+
+def test_an_appended_row_with_no_value_revises_the_other_cells_and_keeps_the_value():
+    data = read(PLAN, append=b"Date,Sales,Promo\n2021-03-08,7,7\n2021-03-09,,1\n")
+    assert data.frame[["value", "Promo"]][-2:].to_numpy().tolist() == [[7, 7], [usual()[8], 1]]
+
+
+def test_appended_rows_keep_the_cells_that_only_the_first_file_has():
+    data = read(PLAN, append=b"Date,Sales\n2021-03-09,4\n2021-03-10,5\n2021-03-11,6\n")
+    assert data.frame[["value", "Promo", "Fair"]][-3:].to_numpy().tolist() == [[4, 8, "f8"], [5, 0, "a"], [6, 2, "b"]]
+
+
+def test_a_transaction_takes_no_cell_from_another_on_its_day():
+    first = "Date,Amount,Tip\n" + lines("{t:%Y-%m-%d},{v},{i}", "2021-03-01", "8h")
+    data = read(first, "Amount", append=b"Date,Amount\n2021-03-10,5\n")
+    assert data.frame[["value", "Tip"]][-1:].fillna(-1).to_numpy().tolist() == [[5, -1]]
+
+
+def test_a_column_stays_known_ahead_when_appended_values_reach_the_end_of_the_plan():
+    more = ("Date,Sales,Promo\n" + lines("{t:%Y-%m-%d},{v},1", "2021-03-10", "D", 3)).encode()
+    assert read(PLAN, append=more).about.roles == {"Promo": "known", "Fair": "known"}
+    assert read(PLAN, append=more, roles={"Promo": "past"}).about.roles["Promo"] == "past"
+    assert read(PLAN.split("2021-03-10")[0], append=more).about.roles["Promo"] == "past"
