@@ -196,6 +196,14 @@ def test_each_season_gets_its_own_part():
     assert parts["Yearly season"] == pytest.approx(year, abs=3)
 
 
+@pytest.mark.parametrize(("unit", "period", "length"), [("month", 12, 30), ("month", 12, 72), ("quarter", 4, 20)])
+def test_the_first_season_stays_out_of_the_level(unit, period, length):
+    steps = np.arange(length)
+    level = 80 * 1.07 ** (steps / period)
+    values = level * (1 - 0.4 * np.cos(2 * np.pi * steps / period)) * np.random.default_rng(0).normal(1, 0.02, length)
+    assert fit(values, unit, 6, detail=True).parts["Level and trend"][:length] == pytest.approx(level, rel=0.08)
+
+
 def test_hourly_data_follows_its_year_over_a_long_horizon():
     steps = np.arange(24 * 1_000)
     truth = 100 + 10 * np.sin(2 * np.pi * steps / 24) + 30 * np.sin(2 * np.pi * steps / 8_766)

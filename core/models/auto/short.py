@@ -10,7 +10,7 @@ from .effects import fit_effects, given_terms, total
 from .members import NAMES, Members, run_members
 from .situation import Answer, Situation
 from .spectrum import LEVEL, shapes_for
-from .spikes import without_spikes
+from .spikes import usual_values, without_spikes
 
 LONGEST = 192
 LONGEST_PERIOD = 24
@@ -44,7 +44,7 @@ def forecast_short(situation: Situation) -> Answer:
     if situation.detail:
         swings = np.append(members.swings, (weights * members.seasons[:, :horizon].T).sum(axis=1))
         parts = dict.fromkeys(seasons, swings) | effects
-        level = weights[0] @ members.levels
+        level = _level(values, members, weights[0])
         parts = {LEVEL: np.append(level, quantiles[:, MEDIAN] - total(parts, size)[length:])} | parts
         origins = np.arange(max(members.period, 3), length - horizon)
         if len(origins) >= 2 * horizon:
@@ -62,3 +62,15 @@ def forecast_short(situation: Situation) -> Answer:
         parts=parts,
         errors=errors,
     )
+
+
+def _level(values: Floats, members: Members, weights: Floats) -> Floats:
+    """The level over the history, as the members saw it at each time once they had learnt the season.
+
+    Until then they take its swings for changes of level, so the level of the seasonally adjusted values stands in.
+    """
+    level = weights @ members.levels
+    if members.period == 1:
+        return level
+    learnt = np.clip(np.arange(1, len(values) + 1) / members.period - 1, 0, 1)
+    return np.asarray(learnt * level + (1 - learnt) * usual_values(values - members.swings, 1))
