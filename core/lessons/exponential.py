@@ -30,7 +30,8 @@ class ThreeWeights(Lesson):
     terms = ("Exponential smoothing", "Holt-Winters", "Level", "Alpha", "Beta", "Gamma")
     opens = ("smooth", "")
     guide = (
-        "Blue is each month as forecast the month before. Red is the forecast for two more years.",
+        "Blue is each month as forecast the month before. Red is the forecast for two more years. The first year "
+        "has no noise, so the smoother starts from the true level and season.",
         "The bars show how much each past month, or each past year's season, counts in the latest estimate.",
         "Each weight helps after one kind of change. Set near its top, it only chases noise while nothing changes.",
     )
@@ -47,7 +48,8 @@ class ThreeWeights(Lesson):
         months = np.arange(MONTHS)
         level = 100 + 30 * (months >= 5 * YEAR) + 1.2 * np.maximum(months - 7 * YEAR, 0)
         season = 15 * (1 + (months >= 11 * YEAR)) * yearly_shape(MONTHS)
-        return np.asarray(level + season + self.random().normal(0, 3, MONTHS))
+        # The first year is the smoother's starting season. Noise there would be an error that a high gamma repairs.
+        return np.asarray(level + season + self.random().normal(0, 3, MONTHS) * (months >= YEAR))
 
     def forecasts(self) -> Floats:
         """Each month as forecast a month before, then the months ahead."""

@@ -1,5 +1,7 @@
 """Lesson 6: orders from correlograms."""
 
+import numpy as np
+
 from ..arrays import Floats
 from ..diagnostics.correlation import Correlogram, acf, pacf, reading
 from .contract import Lesson, Quiz, Scene, slider
@@ -48,7 +50,9 @@ class GuessTheOrder(Lesson):
         """The ACF of the guessed model's residuals, and its AICc."""
         values = self.series()
         process, mean = fit_arma(values, self.p, self.q), float(values.mean())
-        return acf(values - predictions(process, values, mean), LAGS), process.aicc(values - mean)
+        # `aicc` leaves out the likelihood's constant, which textbooks and other programs include.
+        aicc = process.aicc(values - mean) + LENGTH * (1 + float(np.log(2 * np.pi)))
+        return acf(values - predictions(process, values, mean), LAGS), aicc
 
     def scene(self) -> Scene:
         values, (left, aicc) = self.series(), self.checked()

@@ -68,7 +68,7 @@ class SeriesToTable(Lesson):
             "x": ["Target", *(f"Lag {lag + 1}" for lag in range(LAGS))],
             "y": [f"{time.hour}h" for time in rows.index],
             "z": shades,
-            "text": rows.map("{:.0f}".format).to_numpy().tolist(),
+            "text": rows.map("{:z.0f}".format).to_numpy().tolist(),
             "texttemplate": "%{text}",
             "textfont": {"size": 14, "color": INK},
             "colorscale": [[0, faded(ACTUAL, 0.12)], [0.5, faded(FORECAST, 0.45)], [1, faded(ACCENT, 0.45)]],

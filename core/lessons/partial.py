@@ -56,8 +56,8 @@ class DirectOrPassedOn(Lesson):
         )
         return Scene(
             chart,
-            f"At lag {self.lag} the correlation is {plain.values[self.lag]:.2f}. With {between} taken out it is "
-            f"{partial.values[self.lag]:.2f}, {'outside' if self.lag in partial.significant else 'inside'} the band.",
+            f"At lag {self.lag} the correlation is {plain.values[self.lag]:z.2f}. With {between} taken out it is "
+            f"{partial.values[self.lag]:z.2f}, {'outside' if self.lag in partial.significant else 'inside'} the band.",
         )
 
     def quiz(self) -> Quiz:

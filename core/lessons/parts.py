@@ -50,7 +50,8 @@ class BuildASeries(Lesson):
         adds = self.form == "Additive"
         found = stl_parts(values if adds else np.log(values), [YEAR])
         parts = {"Trend": found.trend, "Season": found.seasonal, "Noise": found.remainder}
-        return parts if adds else {name: np.exp(part) for name, part in parts.items()}
+        # Rounded, or the axis of a flat part would zoom in on floating-point error.
+        return {name: np.round(part if adds else np.exp(part), 6) for name, part in parts.items()}
 
     def scene(self) -> Scene:
         values, true = self.built()

@@ -6,11 +6,12 @@ import numpy as np
 
 from ..arrays import Floats
 from ..charts.theme import ACCENT, ACTUAL, FORECAST, PALETTE, line
+from ..models.classical.arma import Orders, Process, minimised
 from ..recipe import Recipe
 from ..wording import percent
 from .contract import Lesson, Quiz, Scene, slider
 from .drawing import Panel, bars, side_by_side
-from .processes import WARM_UP, arma, fit_arma, predictions, rmse
+from .processes import WARM_UP, arma, predictions, rmse
 
 TRAINING, TEST, SHOWN = 2_000, 1_000, 40
 STRAYED = 15
@@ -45,7 +46,7 @@ class ShopStock(Lesson):
     opens = ("compare", "Errors in detail")
     guide = (
         "An ARMA(1, 2) is fitted to 2,000 days of stock, and tested on the next 1,000. The chart shows the join.",
-        "The shares that leave are the MA coefficients, with their sign turned.",
+        "The shares that leave are the MA coefficients, with their sign turned. The fit keeps each within 0% to 100%.",
         "If the AR and MA parts nearly cancel, many sets of shares fit equally well, and the estimates stray.",
     )
 
@@ -57,7 +58,7 @@ class ShopStock(Lesson):
         production = self.random().normal(100, 10, WARM_UP + TRAINING + TEST)
         stock = arma(production, [self.carried / 100], [-self.first / 100, -self.second / 100])[WARM_UP:]
         seen = stock[:TRAINING]
-        process, mean = fit_arma(seen, 1, 2), float(seen.mean())
+        process, mean = _fit_shares(seen), float(seen.mean())
         shares = 100 * np.array(list(process.coefficients.values())) * [1, -1, -1]
         ahead = predictions(process, seen, mean, SHOWN)[TRAINING:]
         return Fit(stock, mean, shares, predictions(process, stock, mean), ahead)
@@ -102,3 +103,16 @@ class ShopStock(Lesson):
 
     def applied(self, recipe: Recipe) -> Recipe:
         return recipe.replace(comparing=recipe.comparing.adding("arma").adding("mean"))
+
+
+def _fit_shares(stock: Floats) -> Process:
+    """The most likely ARMA(1, 2) that a shop could have.
+
+    Its partial autocorrelations are kept from 0 to 0.98, so no share is negative and no more leaves than was made.
+    """
+    centred = stock - stock.mean()
+
+    def shop(angles: Floats) -> Process:
+        return Process(Orders(p=1, q=2), np.arctanh(0.98) * np.sin(angles) ** 2)
+
+    return shop(minimised(lambda angles: shop(angles).errors(centred), np.array([0.6, 0.4, 0.2]), 1e-4))

@@ -62,15 +62,16 @@ class Neighbourhood(Lesson):
             line(STEPS, _smooth(values, self.span), "LOESS", FORECAST, width=3),
             line(STEPS[near], local[near], "Local line", ACCENT, width=3),
         ]
+        yours = float(np.interp(self.span, SPANS, total))
         curves = [
             line(SPANS, bias, "Bias²", PALETTE[1]),
             line(SPANS, variance, "Variance", PALETTE[2]),
             line(SPANS, total, "Both", PALETTE[6], width=2.5),
-            dots([self.span], [np.interp(self.span, SPANS, total)], "Your span", ACCENT, 11, showlegend=False),
+            dots([self.span], [yours], "Your span", ACCENT, 11, showlegend=False),
         ]
         namesakes = scores("Forecast error on an MA(2) series", rolling_against_ma(self.draw), (ACTUAL, FORECAST))
         whole = Panel("One neighbourhood", traces, "Step")
-        errors = Panel("Error by span", curves, yaxis={"range": [0, 5 * total.min()]})
+        errors = Panel("Error by span", curves, yaxis={"range": [0, max(5 * total.min(), 1.2 * yours)]})
         return Scene(
             side_by_side([whole], [errors, namesakes], widths=(3, 2)),
             f"This line rests on {near.sum()} values, and the best span here is about {SPANS[total.argmin()]}. "

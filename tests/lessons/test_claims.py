@@ -37,6 +37,12 @@ def test_only_multiplicative_swings_grow_with_the_level(form, growth):
     assert np.ptp(swings[-12:]) / np.ptp(swings[:12]) == pytest.approx(growth, rel=0.2)
 
 
+@pytest.mark.parametrize("settings", [{"swing": 0}, {}, {"growth": 0, "swing": 0, "form": "Multiplicative"}])
+def test_a_part_that_was_left_out_is_drawn_flat(settings):
+    for trace in LESSONS["parts"](noise=0, **settings).scene().chart.data:
+        assert not 0 < np.ptp(trace.y) < 1e-3
+
+
 def test_the_two_tests_mostly_tell_noise_a_walk_and_a_trend_apart():
     def share(name, test, around="A level"):
         lessons = draws("stationarity", 40, around=around)
@@ -87,6 +93,15 @@ def test_the_fitted_arma_recovers_the_rules_of_the_shop():
     assert fits[0].shares == pytest.approx(100 * np.array([ar, -ma[0], -ma[1]]), abs=0.5)
 
 
+@pytest.mark.parametrize("shares", [(0, 60, 0), (0, 0, 0), (50, 50, 0), (70, 40, 20), (95, 60, 30)])
+def test_the_fit_finds_only_shares_that_a_shop_could_have(shares):
+    for lesson in draws("arma", 6, **dict(zip(("carried", "first", "second"), shares, strict=True))):
+        fit = lesson.fit()
+        assert fit.shares.min() >= 0 and fit.shares[0] < 99 and fit.shares[1:].sum() < 100
+        assert fit.errors("Test")[1] == pytest.approx(10, rel=0.08)
+        assert shares != (0, 60, 0) or fit.shares == pytest.approx(shares, abs=15)
+
+
 def test_the_arma_beats_the_mean_a_day_ahead_and_becomes_it_in_a_month():
     for fit in (one.fit() for one in draws("arma", 5)):
         for by_mean, by_model in map(fit.errors, ("Training", "Test")):
@@ -101,6 +116,20 @@ def test_a_puzzle_s_own_order_beats_every_other_that_is_no_larger(puzzle):
     guesses = [(ar, ma) for ar in range(3) for ma in range(3) if ar + ma <= p + q]
     scores = {(ar, ma): LESSONS["orders"](puzzle=puzzle, p=ar, q=ma).checked()[1] for ar, ma in guesses}
     assert min(scores, key=scores.get) == (p, q)
+
+
+def test_a_guess_has_the_textbook_aicc():
+    lesson = LESSONS["orders"](puzzle=8, p=2, q=0)
+    centred = lesson.series() - lesson.series().mean()
+    assert lesson.checked()[1] == pytest.approx(ARIMA(centred, order=(2, 0, 0), trend="n").fit().aicc, abs=0.1)
+
+
+@pytest.mark.parametrize("noise", [0.2, 1, 3])
+@pytest.mark.parametrize("span", [0.05, 0.5, 0.8])
+def test_the_dot_for_the_chosen_span_is_on_its_axis(span, noise):
+    chart = LESSONS["smoothing"](span=span, noise=noise).scene().chart
+    (dot,) = chart.select_traces({"name": "Your span"})
+    assert 0 < dot.y[0] < chart.layout.yaxis2.range[1]
 
 
 @pytest.mark.parametrize("centre", [0, 42, 99])
@@ -127,7 +156,7 @@ def test_a_rolling_mean_is_no_ma_model():
     [
         ("alpha", 0.7, 0.95, "after the jump"),
         ("beta", 0.15, 0.5, "on the climb"),
-        ("gamma", 0.6, 0.9, "in the new season"),
+        ("gamma", 0.7, 0.9, "in the new season"),
     ],
 )
 def test_each_weight_helps_after_its_kind_of_change_and_chases_noise_at_its_top(weight, raised, top, stretch):
@@ -136,7 +165,7 @@ def test_each_weight_helps_after_its_kind_of_change_and_chases_noise_at_its_top(
         for settings in ({}, {weight: raised}, {weight: top})
     )
     assert after[stretch] < 0.85 * before[stretch]
-    assert most["while calm"] > after["while calm"]
+    assert most["while calm"] > after["while calm"] > before["while calm"]
 
 
 @pytest.mark.parametrize("horizon", [1, 5])
