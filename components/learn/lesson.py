@@ -19,6 +19,9 @@ from ..workspace import current
 from .glossary import definitions
 
 TAB_KEYS = {"explore": "explore_tab", "features": "features:tab", "compare": "compare:tab", "forecast": "forecast_tab"}
+TABS_UNDER = {"compare": "the leaderboard", "forecast": "the forecast"}
+"""Pages whose tabs start below the first screen."""
+_SCROLL_TO_QUIZ = "document.querySelector('.st-key-quiz')?.scrollIntoView({block: 'nearest'})"
 
 
 def lesson(kind: type[Lesson]) -> None:
@@ -84,12 +87,14 @@ def _own_data(shown: Lesson) -> None:
 
     where = f"Opens {STOPS[page].title}{f', at {tab}' if tab else ''}."
     if action("Try it on my data", prepare, key="learn:own", icon=":material/open_in_new:", help=where):
+        if page in TABS_UNDER and current().sources:
+            current().news.append(f"Scroll down: the {tab} tab is open under {TABS_UNDER[page]}.")
         go_to(page)
 
 
 def _ask(quiz: Quiz) -> None:
-    """The answer stays hidden until one is chosen."""
-    with st.container(border=True, gap="xsmall"):
+    """The answer stays hidden until one is chosen, and then comes into view."""
+    with st.container(border=True, gap="xsmall", key="quiz"):
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
             st.markdown(f"**{plain(quiz.question)}**", width="content")
             key = f"learn:answer:{quiz.question}"
@@ -97,3 +102,7 @@ def _ask(quiz: Quiz) -> None:
         if answer:
             mark = ":green[**Right.**]" if answer == quiz.right else f":red[**The answer is: {plain(quiz.right)}.**]"
             st.markdown(f"{mark} {plain(quiz.why)}")
+    if answer:
+        # The browser runs a script again only when its text changes, so moving a slider scrolls nothing.
+        script = f"<script data-answer='{quiz.options.index(answer)}'>setTimeout(() => {_SCROLL_TO_QUIZ}, 100)</script>"
+        st.html(script, unsafe_allow_javascript=True)

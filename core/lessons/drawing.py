@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from ..charts.theme import ACCENT, ACTUAL, FORECAST, band, figure
 from ..diagnostics.correlation import Correlogram
 
-HEIGHT = 350
+HEIGHT = 336
 _TOP, _TICKS, _TITLE_LINE, _AXIS_TITLE = 28, 26, 20, 20
 _GUTTER = 0.06
 

@@ -38,6 +38,7 @@ def test_any_setting_of_the_controls_gives_a_chart_and_a_reading(kind, data):
     lesson = kind(**data.draw(st.fixed_dictionaries({name: positions(one) for name, one in kind.model_fields.items()})))
     scene, quiz = lesson.scene(), lesson.quiz()
     assert scene.chart.data and not {"nan", "nan.", "inf", "nan%"} & set(scene.reading.split())
+    assert not re.search(r"-0(\.0+)?(?![.]?\d)", scene.reading), "a negative zero"
     assert quiz.right in quiz.options
 
 
@@ -57,6 +58,7 @@ def test_a_lesson_opens_the_same_thing_on_the_users_data(kind):
     page, tab = kind.opens
     assert not app.exception and app.title[0].value.lower() == page
     assert not tab or [one for one in app.tabs if one.label == tab and one.children]
+    assert [tab in toast.value for toast in app.toast] == [True] * (page == "forecast")
 
 
 @pytest.mark.parametrize(("name", "added"), [("arma", {"arma", "mean"}), ("fancy", {"linear", "mlp"})])
