@@ -64,7 +64,7 @@ def model_choices(comparison: Comparison) -> None:
         titles = {label: model_title(model) for label, model in known.items()}
         options = {"options": list(titles), "format_func": titles.get}
         bound(st.multiselect, "In the comparison", list(models), keep, key="compare:models", **options)
-        obstacle = model_picker(draft, save, key="compare:new", label="Model to add", fold=comparison.design.folds[-1])
+        obstacle = model_picker(draft, save, key="compare:new", label="Model to add", design=comparison.design)
         model_editor(draft, save, key="compare:new")
         there = draft.label in models
         action(

@@ -144,7 +144,7 @@ def _settings(comparison: Comparison, label: str) -> None:
         workspace.view["compare:model"] = draft.label
 
     changed = draft != model
-    blocked = not changed or obstacle_to(draft, comparison.design.folds[-1], key=slot) is not None
+    blocked = not changed or obstacle_to(draft, comparison.design, key=slot) is not None
     with st.container(horizontal=True):
         if type(model).model_fields:
             action("Keep as a variant", partial(keep, True), key="compare:variant", disabled=blocked, type="primary")

@@ -1,13 +1,15 @@
 """Choosing a model and its settings."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import takewhile
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from core.errors import LagwiseError
 from core.evaluation.checks import caution, why_not
+from core.evaluation.folds import Design
 from core.evaluation.plan import Fold
 from core.evaluation.verdict import model_title
 from core.models.combined.blend import Blend
@@ -32,13 +34,13 @@ def model_picker(
     *,
     key: str,
     label: str = "Model",
-    fold: Fold | None = None,
+    design: Design | None = None,
     notices: DeltaGenerator | None = None,
 ) -> str | None:
     """A list of models by family. Picking one gives `save` that model on its default settings.
 
-    Returns, and shows, why `model` cannot forecast the shown series from its end, or from `fold`; None if it can.
-    That shows under the list, or in `notices`.
+    Returns, and shows, why `model` cannot forecast the shown series from its end, or from the last fold of
+    `design`; None if it can. That shows under the list, or in `notices`.
     """
     families: dict[str, list[type[Model]]] = {}
     for kind in MODELS:
@@ -53,17 +55,26 @@ def model_picker(
     options = {"options": list(titles), "format_func": titles.get}
     bound(st.selectbox, label, model.name, lambda name: save(MODELS.parse(name)), key=key, **options)
     with notices or st.container():
-        return obstacle_to(model, fold, key=key)
+        return obstacle_to(model, design, key=key)
 
 
-def obstacle_to(model: Model, fold: Fold | None = None, *, key: str) -> str | None:
-    """Show and return why `model` cannot forecast the shown series, if it cannot."""
-    workspace = current()
+def obstacle_to(model: Model, design: Design | None = None, *, key: str) -> str | None:
+    """Show and return why `model` cannot forecast the shown series, if it cannot. Failing earlier folds only warns."""
+    data, recipe = current().shown, current().recipe
     if offer_downloads([model], key):
         return "Its weights are not downloaded."
-    if obstacle := why_not(model, workspace.shown, workspace.recipe, fold):
+    folds: Sequence[Fold | None] = design.folds if design else [None]
+    reasons = [why_not(model, data, recipe, fold) for fold in folds]
+    if obstacle := reasons[-1]:
         st.warning(plain(obstacle), icon=":material/block:")
-    elif warning := caution(model, workspace.shown, workspace.recipe, fold):
+    elif failing := [reason for reason in reasons if reason]:
+        last_good = len(list(takewhile(lambda reason: not reason, reversed(reasons))))
+        warning = (
+            f"{model.title} cannot run on {len(failing)} of {len(folds)} folds, so it would rank below the models that "
+            f"can. Set Folds to {last_good} to leave those out. On the earliest of them: {failing[0]}"
+        )
+        st.warning(plain(warning), icon=":material/warning:")
+    elif warning := caution(model, data, recipe, folds[-1]):
         st.caption(plain(warning))
     return obstacle
 

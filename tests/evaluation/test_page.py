@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -5,6 +7,7 @@ from streamlit.testing.v1 import AppTest
 
 from components import progress
 from core.evaluation.settings import Validation
+from core.models.classical.baselines import Naive
 from core.models.registry import MODELS
 from core.recipe import Recipe
 from core.running.cache import RESULTS
@@ -118,6 +121,20 @@ def test_a_model_that_cannot_apply_says_why_and_cannot_be_added():
     app.selectbox(key="compare:new").set_value("boosting")
     assert "has 3" in show(app, choosing=True).warning[0].value
     assert app.button(key="compare:add").disabled
+
+
+def test_a_model_that_cannot_run_on_some_folds_says_how_many_and_what_to_do(register):
+    class Hungry(Naive):
+        name, title, abilities = "hungry", "Hungry", replace(Naive.abilities, shortest=48)
+
+    register(Hungry)
+    app = show(open_page("compare", content=csv(dated(seasonal(72))), recipe=QUICK.set("horizon", 12)), choosing=True)
+    app.selectbox(key="compare:new").set_value("hungry")
+    warning = show(app, choosing=True).warning[0].value
+    assert "2 of 4 folds" in warning and "Set Folds to 2" in warning and "has 24" in warning
+    assert not app.button(key="compare:add").disabled
+    app.get_by_key("validation.folds").set_value(2)
+    assert not show(app, choosing=True).warning
 
 
 def test_a_failed_model_is_a_row_with_its_reason(register):
