@@ -1,5 +1,6 @@
 """A second file: appended as newer rows, or joined on time as more columns."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
@@ -30,7 +31,7 @@ def append(records: Records, more: Records, name: str, target: str | None, keys:
         raise LagwiseError(f"{quoted(name)} has no column {listed(map(quoted, absent))}. Rename it, or join the file.")
     if ("offset" in records.stamps) != ("offset" in more.stamps):
         raise LagwiseError(f"Only one of {quoted(name)} and the first file gives UTC offsets. Export both alike.")
-    both = stitched(records, more)
+    both = stitched(records, replace(more, coded=more.coded - {target}), keys)
     stamps, columns = both.stamps, both.columns
     slots = combined([codes_of(_instants(stamps)), *(codes_of(columns[key]) for key in keys)])
     added = np.arange(len(stamps)) >= len(records.stamps)
@@ -61,21 +62,34 @@ def _agreed(columns: pd.DataFrame, slots: np.ndarray, sources: np.ndarray, rows:
     return shared.reindex(slots[rows]).set_axis(columns.index[rows])
 
 
-def stitched(records: Records, more: Records) -> Records:
-    """The rows of `records`, then those of `more`, in the columns of the first."""
+def stitched(records: Records, more: Records, keys: Collection[str] = ()) -> Records:
+    """The rows of `records`, then those of `more`, in the columns of the first. Keys are text if either has text."""
     check_shape(len(records.stamps) + len(more.stamps))
-    columns = {c: _stacked(records.columns[c], more.columns.get(c), len(more.stamps)) for c in records.columns}
+    labels = {*keys, *more.coded} - set(more.numeric)
+    columns = {
+        name: _stacked(first, more.columns.get(name), len(more.stamps), name in labels)
+        for name, first in records.columns.items()
+    }
     stamps = pd.concat([records.stamps, more.stamps], ignore_index=True)
     return replace(records, stamps=stamps, columns=pd.DataFrame(columns), doubts=more.doubts | records.doubts)
 
 
-def _stacked(first: pd.Series, second: pd.Series | None, length: int) -> pd.Series:
+def _stacked(first: pd.Series, second: pd.Series | None, length: int, as_text: bool) -> pd.Series:
     second = pd.Series(np.nan, range(length)) if second is None else second
-    if first.dtype.kind == "f":
+    if first.dtype.kind == "f" and not as_text:
         return pd.concat([first, pd.to_numeric(second.astype(object), errors="coerce")], ignore_index=True).astype(
             float
         )
-    return pd.Series(np.concatenate([first.to_numpy(object), _texts(second)]), dtype="category")
+    ours = _texts(first)
+    return pd.Series(np.concatenate([ours, _spelled(second, ours)]), dtype="category")
+
+
+def _spelled(column: pd.Series, like: np.ndarray) -> np.ndarray:
+    """A column as text, with a code that `like` has only with more or fewer leading zeros written as it is there."""
+    codes = {label for label in pd.unique(like) if isinstance(label, str) and label.isdecimal()}
+    spelling, texts = {code.lstrip("0"): code for code in sorted(codes)}, pd.Series(_texts(column), dtype=object)
+    changes = {text: text if text in codes else spelling.get(text.lstrip("0"), text) for text in set(texts.dropna())}
+    return np.asarray(texts.map(changes), object)
 
 
 def _texts(column: pd.Series) -> np.ndarray:
@@ -105,7 +119,8 @@ def join(
     their_times = _on_clock(more, ours, timeline)
     their_steps = timeline.positions(their_times, floor=True)
     theirs = theirs[(opened := timeline.is_open(their_times, floor=True))]
-    by = [their_steps[opened], *(pd.Series(_texts(more.columns[key])[opened]).fillna("").to_numpy() for key in shared)]
+    labels = (_spelled(more.columns[key], keys[key].to_numpy())[opened] for key in shared)
+    by = [their_steps[opened], *(pd.Series(cells).fillna("").to_numpy() for cells in labels)]
     how = {column: "mean" if dtype.kind == "f" else "first" for column, dtype in theirs.dtypes.items()}
     table = theirs.groupby(by, observed=True).agg(how)
     later = np.unique(their_steps[their_steps > steps.max()])

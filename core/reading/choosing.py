@@ -7,14 +7,15 @@ import pandas as pd
 
 from ..errors import LagwiseError
 from ..wording import listed
-from .keys import find_keys
+from .attach import append
+from .keys import codes_of, count_distinct, find_keys
 from .limits import check_shape
 from .questions import Question, quoted
 from .records import Records
 from .settings import Reading
 from .table import distinct, matching
 from .targets import choose_target, is_measure
-from .words import words_of
+from .words import KEY, says, words_of
 
 
 @dataclass(frozen=True)
@@ -77,6 +78,28 @@ def choose(records: Records, reading: Reading) -> Choice:
         f"No column holds numbers to forecast{besides}. Add a numeric column, or count the rows in each step.",
         answers | {"Count the rows": {"count_rows": True}},
     )
+
+
+def extended(records: Records, more: Records, name: str, choice: Choice, reading: Reading) -> tuple[Records, Choice]:
+    """`records` with `more` appended, and the choice with any keys that only both files together show."""
+    if reading.keys is None and choice.target and (new := _new_keys(records, more, choice)):
+        both = append(records, more, name, choice.target, [*choice.keys, *new])
+        keys = find_keys(both.columns, time_codes(both), choice.target, both.spread is not None)
+        if set(keys) & set(new):
+            return both, replace(choice, keys=keys)
+    return append(records, more, name, choice.target, choice.keys), choice
+
+
+def _new_keys(records: Records, more: Records, choice: Choice) -> list[str]:
+    """The columns that tell apart rows of `more` which the keys leave together, or that name another shop or item."""
+    theirs, times = more.columns[[name for name in records.columns if name in more.columns]], time_codes(more)
+    found = []
+    if count_distinct([*(codes_of(theirs[key]) for key in choice.keys if key in theirs), times]) < len(times):
+        found = find_keys(theirs, times, choice.target, more.spread is not None)
+    named = [name for name in theirs if says(KEY, name) or words_of(name) == "sku"]
+    lone = [name for name in named if records.columns[name].nunique() == 1]
+    other = [name for name in lone if not theirs[name].dropna().isin(records.columns[name].dropna()[:1]).all()]
+    return [name for name in dict.fromkeys((*found, *other)) if name not in (choice.target, *choice.keys)]
 
 
 def _named_target(records: Records, wanted: str | None) -> str | None:

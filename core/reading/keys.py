@@ -1,12 +1,16 @@
 """What it means when rows share a time: several series, transactions or repeated readings."""
 
+import re
 from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from .table import distinct
+from .numbers import is_missing, parse_numbers
+from .table import Cells, distinct, encoded, is_numeric
 from .targets import is_measure
 from .words import FLAG, FLOW, IDENTIFIER, LEVEL, TARGETS, says
 
@@ -92,6 +96,34 @@ def _recurs(codes: np.ndarray, times: np.ndarray) -> bool:
     return bool(seen > 0.5 * spans.sum() and seen / len(firsts) >= min(3, 0.75 * dates))
 
 
+def holds_codes(name: str, cells: Cells, clock: np.ndarray, is_key: bool) -> bool:
+    """Whether a column of mostly numbers names series with codes, such as 101, 102 and X4, that must stay text."""
+    if is_numeric(cells):
+        return False
+    plain = pc.mean(pc.ascii_is_decimal(cells.cast(pa.string()))).as_py()
+    if plain == 1 or (plain <= 0.5 and not is_key):
+        return False
+    codes, labels = encoded(cells)
+    odd = np.array([bool(re.search(r"[^\W\d]", label)) and not is_missing(label) for label in labels.to_pylist()])
+    if not odd.any():
+        return False
+    values = parse_numbers(labels).values
+    merges = bool(pd.Series(values[odd | np.isfinite(values)]).duplicated().any())
+    if is_key:
+        return merges or plain > 0
+    dates, times = np.unique(clock, return_inverse=True)
+    codes, times = codes[codes >= 0], times[codes >= 0]
+    if len(times) - len(dates) <= _STRAY_REPEATS * len(times) or not _recurs(codes, times):
+        return False
+    if not is_measure(name, np.ones(1)):
+        return True
+    if not merges or len(dates) < 3 or any(says(words, name) for words in (*TARGETS, FLOW, LEVEL)):
+        return False
+    # With no telling name, a code must have as many rows on one date as on the next.
+    rows = pd.DataFrame({"code": codes, "time": times}).value_counts()
+    return bool((rows == rows.groupby("code").transform("median")).mean() > 0.9)
+
+
 def name_series(columns: pd.DataFrame, keys: list[str], codes: np.ndarray) -> pd.DataFrame:
     """The keys as text, one row for each series in the order of `codes`, indexed by the series' names."""
     first = columns[keys].iloc[np.flatnonzero(np.diff(np.maximum.accumulate(codes), prepend=-1))]
@@ -101,6 +133,9 @@ def name_series(columns: pd.DataFrame, keys: list[str], codes: np.ndarray) -> pd
     )
     if len(keys) == 1 and columns[keys[0]].dtype.kind == "f":
         names = [f"{keys[0]} {name}" for name in names]
+    elif len(keys) == 1 and not any(re.fullmatch(r"0\d+", name) for name in names):
+        # A numbered series keeps its name when a lettered one is added.
+        names = [f"{keys[0]} {name}" if name.isdecimal() else name for name in names]
     return table.set_axis(pd.Index(distinct(names), name="series"))
 
 

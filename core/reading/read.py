@@ -16,8 +16,8 @@ from ..recipe import Recipe
 from ..running.cache import cached
 from ..source import Source
 from .assemble import assemble, known_ahead
-from .attach import aligned, append
-from .choosing import choose, narrowed, stacked
+from .attach import aligned
+from .choosing import choose, extended, narrowed, stacked
 from .containers import sheets_in
 from .limits import check_size
 from .questions import Question, quoted
@@ -125,7 +125,7 @@ def _examine(records: Records, further: tuple[Source, ...], reading: Reading) ->
     joined, hows = [], []
     attachments = reading.attachments(len(further))
     for place, source in enumerate(further):
-        more = _further(source, reading, len(further), place, first)
+        more = _further(source, reading, len(further), place, first, choice.keys)
         more = aligned(
             stacked(more) if reading.stack and attachments[place].how != "join" else more, list(records.columns)
         )
@@ -133,7 +133,7 @@ def _examine(records: Records, further: tuple[Source, ...], reading: Reading) ->
         hows.append(attachments[place].how or ("append" if alike else "join"))
         if hows[-1] == "append":
             choice = replace(choice, known=choice.known | known_ahead(records, choice, reading))
-            records = append(records, more, source.name, choice.target, choice.keys)
+            records, choice = extended(records, more, source.name, choice, reading)
         else:
             joined.append((source.name, more))
     data = assemble(records, choice, reading, joined)
@@ -142,22 +142,23 @@ def _examine(records: Records, further: tuple[Source, ...], reading: Reading) ->
     return Examined(data, found, records.numeric, list(records.columns), hows)
 
 
-def _further(source: Source, reading: Reading, count: int, place: int, first: Records) -> Records:
+def _further(source: Source, reading: Reading, count: int, place: int, first: Records, keys: list[str]) -> Records:
     """A further file. A newer export of the first is read as that was; any other borrows only what it leaves open."""
     attachments = reading.attachments(count)
     own, mark = attachments[place].reading, first.found.get("decimal")
     alike = {name: getattr(reading, name) for name in _SHARED} | {"date_order": first.found.get("date_order")}
+    keyed = own.replace(keys=own.keys or keys)
     with suppress(LagwiseError):
-        more = records_of(source, Reading(**alike | own.changed()), mark)
+        more = records_of(source, Reading(**alike | keyed.changed()), mark)
         if set(more.columns) == set(first.columns):
             return more
     try:
-        return records_of(source, own, mark)
+        return records_of(source, keyed, mark)
     except LagwiseError as error:
         answers = error.answers if isinstance(error, Question) else {}
         for answer in answers.values():
             if all(first.found.get(name) == value for name, value in answer.items()):
-                return records_of(source, own.replace(**answer), mark)
+                return records_of(source, keyed.replace(**answer), mark)
         changes = {}
         for label, answer in answers.items():
             attachments[place] = attachments[place].replace(reading=own.replace(**answer))

@@ -12,6 +12,7 @@ import pandas as pd
 from ..errors import LagwiseError
 from ..wording import counted, listed, number
 from .groups import with_labels_repeated
+from .keys import holds_codes
 from .numbers import Numbers, holds_numbers, is_missing, mark_shown, missing_codes, parse_numbers
 from .questions import Question, quoted
 from .settings import Mark, Reading
@@ -41,6 +42,8 @@ class Records:
     doubts: dict[str, Question] = field(default_factory=dict)
     """What must be asked if a column is the target."""
     aliases: Mapping[Any, str] = field(default_factory=dict)
+    coded: frozenset[str] = frozenset()
+    """The text columns that are mostly numbers, such as 101, 102 and X4."""
 
     @property
     def numeric(self) -> list[str]:
@@ -162,6 +165,14 @@ def _typed(records: Records, cells: dict[str, Cells], reading: Reading) -> Recor
         for name, column in cells.items()
         if holds_numbers(column) and (name == records.spread or not _is_label(name, column))
     ]
+    keys, clock = set(map(words_of, reading.keys or ())), records.stamps["clock"].to_numpy()
+    coded = frozenset(
+        name
+        for name in numeric
+        if words_of(name) not in (words_of(records.spread or ""), words_of(reading.target or ""))
+        and holds_codes(name, cells[name], clock, words_of(name) in keys)
+    )
+    numeric = [name for name in numeric if name not in coded]
     texts = (cell for name in numeric[:50] if not is_numeric(cells[name]) for cell in sample_of(cells[name], 100))
     usual: Mark | None = mark_shown(texts) or records.found.get("decimal")
     columns: dict[str, Any] = {}
@@ -182,12 +193,10 @@ def _typed(records: Records, cells: dict[str, Cells], reading: Reading) -> Recor
             codes, labels = encoded(column)
             # M and F may each mean no value, but together they are labels.
             if len(labels) > 1 or not is_missing(labels[0].as_py()) or name in (reading.keys or ()):
-                columns[name], remarks[name] = _labels(
-                    name, codes, labels.to_pylist(), records.stamps["clock"].to_numpy()
-                )
+                columns[name], remarks[name] = _labels(name, codes, labels.to_pylist(), clock)
     found = records.found | {"decimal": reading.decimal or usual or "point"}
     frame = pd.DataFrame(columns, index=records.stamps.index, copy=False)
-    return replace(records, columns=frame, found=found, remarks=remarks, doubts=doubts)
+    return replace(records, columns=frame, found=found, remarks=remarks, doubts=doubts, coded=coded)
 
 
 def _labels(name: str, codes: np.ndarray, labels: list[str], clock: np.ndarray) -> tuple[pd.Categorical, list[str]]:

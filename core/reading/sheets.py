@@ -80,7 +80,9 @@ def _with_year(table: Table, sheet: str) -> Table:
 
 def _continuing(sound: dict[str, Records], best: str) -> list[str]:
     """The sheets with the columns of the best, in time order, if they follow on at one step, such as a sheet a year."""
-    heads = {name: (list(rows.stamps), list(rows.columns), rows.numeric) for name, rows in sound.items()}
+    heads = {
+        name: (list(rows.stamps), list(rows.columns), {*rows.numeric, *rows.coded}) for name, rows in sound.items()
+    }
     clocks = {name: np.unique(sound[name].stamps["clock"]) for name in sound if heads[name] == heads[best]}
     names = sorted((name for name in clocks if len(clocks[name]) > 1), key=lambda name: clocks[name][0])
     steps = [evenness(clocks[name])[1] for name in names]

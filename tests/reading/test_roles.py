@@ -37,6 +37,22 @@ def test_a_label_typed_another_way_is_the_same_series():
     assert core.read(table).names == ["Café", "a", "A"]
 
 
+@pytest.mark.parametrize("key", ["sku", "article"])
+@pytest.mark.parametrize("odd", [["X4", "X5"], ["101a", "101c"], ["web", "other"]])
+@pytest.mark.parametrize("named", [False, True])
+def test_lettered_codes_among_numbered_ones_are_series_of_their_own(key, odd, named):
+    rows = (lines(f"{{t:%Y-%m}},{code},{{v}}", "2020", "MS") for code in (*range(101, 121), *odd))
+    data = read(f"date,{key},sales\n" + "".join(rows), keys=[key.upper()] if named else None)
+    assert data.names == [*(f"{key} {code}" for code in range(101, 121)), *odd]
+    assert_series(data, "2020", "MS", usual(), odd[1])
+
+
+def test_a_measure_with_stray_text_stays_numeric_in_a_panel():
+    table = panel(faults=np.random.default_rng(0).integers(0, 2, 120).astype(str).astype(object))
+    table.loc[[5, 50], "faults"] = ["closed", "tbd"]
+    assert read(table.to_csv(index=False), "sales").frame["faults"].isna().sum() == 2
+
+
 def test_naming_the_target_does_not_turn_transactions_into_series():
     assert core.read(till()[["Date", "Payment", "Amount"]], "Amount").names == ["Amount"]
 

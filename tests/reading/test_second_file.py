@@ -1,8 +1,9 @@
+import pandas as pd
 import pytest
 
 from core.errors import LagwiseError
 
-from .files import assert_series, lines, read, usual
+from .files import assert_series, lines, read, usual, workbook
 
 FIRST = "Date,Sales\n" + lines("{t:%d/%m/%Y},{v}", "2021-03-01", "D")
 
@@ -96,3 +97,54 @@ def test_a_column_stays_known_ahead_when_appended_values_reach_the_end_of_the_pl
     assert read(PLAN, append=more).about.roles == {"Promo": "known", "Fair": "known"}
     assert read(PLAN, append=more, roles={"Promo": "past"}).about.roles["Promo"] == "past"
     assert read(PLAN.split("2021-03-10")[0], append=more).about.roles["Promo"] == "past"
+
+
+def shops(codes, start, count, key="shop"):
+    rows = (lines(f"{{t:%Y-%m-%d}},{code},{{v}}.{at}", start, "D", count) for at, code in enumerate(codes))
+    return f"date,{key},sales\n" + "".join(rows)
+
+
+@pytest.mark.parametrize("count", [1, 4])
+@pytest.mark.parametrize(
+    ("key", "old", "new"),
+    [
+        ("shop", [101, 102, 103], [101, 102, 103, "X4", "X5"]),
+        ("sku", range(20), [*range(20), "X4", "X5"]),
+        ("article", range(20), [*range(20), "X4", "X5"]),
+        ("shop", ["A"], ["A", "B"]),
+        ("shop", [1], [1, 2]),
+        ("city", ["A"], ["A", "B", "C"]),
+    ],
+)
+def test_appended_series_are_read_as_in_one_file(old, new, count, key):
+    first, more = shops(old, "2021-03-01", 30, key), shops(new, "2021-03-31", count, key)
+    data = read(first, append=more.encode())
+    assert data.names == [f"{key} {code}" if isinstance(code, int) else code for code in new]
+    whole = read(first + more.split("\n", 1)[1])
+    pd.testing.assert_frame_equal(data.frame, whole.frame)
+
+
+@pytest.mark.parametrize("new", ["AB", "B"])
+def test_a_new_shops_rows_replace_none_of_the_first_shops(new):
+    data = read(shops("A", "2021-03-01", 30), append=shops(new, "2021-03-01", 30).encode())
+    assert data.names == ["A", "B"]
+    assert_series(data, "2021-03-01", "D", usual(), "A")
+
+
+def test_codes_match_whether_or_not_their_leading_zeros_were_read():
+    codes = [f"{code:03}" for code in range(1, 121)]
+    first, more = shops(codes, "2021-03-01", 3), shops([*codes, "X4"], "2021-03-03", 2)
+    assert len(read(first, append=more.encode()).names) == 121
+    assert read(first, join=more.replace("sales", "price").encode()).frame["price"].count() == 120
+    padded = read(shops(["01", "02"], "2021-03-01", 9), append=shops([1, 2], "2021-03-10", 1).encode())
+    assert padded.names == ["01", "02"]
+
+
+def test_text_in_an_appended_measure_is_missing():
+    assert_series(read(FIRST, append=b"Date,Sales\n31/03/2021,pending\n"), "2021-03-01", "D", usual())
+
+
+def test_a_sheet_that_brings_lettered_codes_continues_the_others():
+    texts = {"a": shops(range(20), "2021-03-01", 9), "b": shops([*range(20), "X4", "X5"], "2021-03-10", 9)}
+    data = read(workbook(**{name: [row.split(",") for row in text.split()] for name, text in texts.items()}))
+    assert (len(data.names), data.series("shop 0").count()) == (22, 18)
