@@ -48,6 +48,8 @@ class About(Spec):
     """One row a step, from each series' first value to the panel's last; a gap is NaN."""
     amounts: bool = False
     """The series are of things, such as products, that are 0 before their launch and after their end."""
+    measure: Literal["sum", "mean", "last"] | None = None
+    """How steps combine into longer periods, where the preparation settles it."""
     notes: tuple[str, ...] = ()
     changes: tuple[Change, ...] = ()
 

@@ -24,11 +24,11 @@ _FLOWS = re.compile(
 def measure_for(data: Dataset, settings: Totals) -> Measure:
     """The user's measure; or a total for a flow such as sales, and an average for a level such as a price.
 
-    The target's name decides if it can. Otherwise the first series does: counts are flows, unless they move as slowly
-    as a population, and one that never falls is a running total.
+    The preparation decides if it can, and then the target's name. Otherwise the first series does: counts are flows,
+    unless they move as slowly as a population, and one that never falls is a running total.
     """
-    if settings.measure:
-        return settings.measure
+    if measure := settings.measure or data.about.measure:
+        return measure
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_", " ", data.target).lower()
     values = data.series().dropna().to_numpy()[-1_000:]
     changes = np.diff(values)

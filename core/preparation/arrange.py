@@ -12,9 +12,9 @@ from ..timeline import Timeline
 from ..wording import counted
 from . import edits
 from .calendars import in_zone, on_calendar, resampled_timeline, valued_times
-from .gathering import Ways, gather, merged, times_of, trimmed, with_values
+from .gathering import Ways, gather, merged, times_of, trimmed, way_of, with_values
 from .lifetime import is_amount
-from .resampling import resample, with_statistics, without_part_periods
+from .resampling import in_days, resample, scaled_future, with_statistics, without_part_periods
 from .rows import combined, dated, filtered, rekeyed
 from .settings import Aggregate, Arranging, Preparation
 
@@ -60,6 +60,9 @@ def _arrange(data: Dataset, steps: Arranging) -> Dataset:
         if rule not in early:
             data = edits.with_derived(data, rule)
             data = trimmed(data) if rule.as_target else data
+            # A ratio or a product of totals need not add up, and a daily rate does not.
+            if rule.as_target and rule.operation not in ("net", "sum") and data.about.measure != "mean":
+                data = _measured_by(data, "mean" if rule.operation == "per_day" else None)
     if data.length < 2:
         raise LagwiseError("Only one step has a value. Choose a shorter step or a longer span.")
     if len(data.keys) > len(data.rows):
@@ -98,7 +101,7 @@ def _on_steps(data: Dataset, steps: Arranging, ways: Ways) -> Dataset:
     data = _gathered_events(data, steps, timeline, ways) if events else gather(data, timeline, "mean", False, ways)
     data = edits.corrected(data, [fix for fix in steps.corrections if fix.step in (None, timeline.name)])
     if steps.cumulative:
-        data = edits.changes_of(data)
+        data = _measured_by(edits.changes_of(data), "sum")
     if amounts and len(data.rows) > 1:
         data = edits.ended(data)
     if steps.stockouts or steps.stockout_column:
@@ -107,9 +110,15 @@ def _on_steps(data: Dataset, steps: Arranging, ways: Ways) -> Dataset:
         data = combined(data, list(steps.keys), steps.across, ways)
     if steps.step and (longer := resampled_timeline(data, steps, steps.step)).seconds != timeline.seconds:
         data, ways = with_statistics(data, steps.within, ways)
-        data = resample(data, longer, how, ways)
+        data = _measured_by(resample(data, longer, how, ways), how)
         data = edits.corrected(data, [fix for fix in steps.corrections if fix.step == longer.name])
     return data
+
+
+def _measured_by(data: Dataset, how: Aggregate | None) -> Dataset:
+    """`data` whose steps are figures of this kind. Sums and counts add up, and the rest do not."""
+    measure = how and {"sum": "sum", "count": "sum", "last": "last"}.get(how, "mean")
+    return replace(data, about=data.about.model_copy(update={"measure": measure}))
 
 
 def _gathered_events(data: Dataset, steps: Arranging, timeline: Timeline, ways: Ways) -> Dataset:
@@ -125,6 +134,7 @@ def _gathered_events(data: Dataset, steps: Arranging, timeline: Timeline, ways: 
     if floor:
         text = f"Took the {how} of {counted(len(events), 'row')} in steps of {timeline.span(1)}."
         data = data.changing("step", len(events), text)
+        data = _measured_by(data, how) if steps.step or steps.aggregate else data
     if how not in ("sum", "count"):
         return data
     if count := int(empty.sum()):
@@ -149,10 +159,17 @@ def _with_future(data: Dataset, rows: Dataset, steps: Arranging, ways: Ways) -> 
     later = later[later["series"].isin(data.names)].astype({"series": str})
     later = later.astype({"series": data.frame["series"].dtype})
     floor = data.about.irregular or timeline.seconds != rows.timeline.seconds
+    how, base = usual_aggregate(rows, steps), rows.timeline.anchored(times_of(rows.frame))
+    shorter = Dataset(later, rows.about.replace(timeline=on_calendar(base, steps.calendar, rows)))
+    if floor and len(later) and not rows.about.irregular:
+        shorter = in_days(shorter, timeline, how, ways)
+        later = shorter.frame
     positions = timeline.positions(times_of(later), floor)
     ahead = (positions > timeline.positions(times_of(data.frame)[-1:])[0]) & timeline.is_open(times_of(later), floor)
     if not ahead.any():
         return replace(data, future=pd.DataFrame())
-    later, positions = merged(later[ahead], positions[ahead], usual_aggregate(rows, steps), ways)
+    later, positions = merged(later[ahead], positions[ahead], how, ways)
     times = timeline.times_at(positions, times_of(data.frame))
-    return replace(data, future=later.assign(time=times).reset_index(drop=True))
+    data = replace(data, future=later.assign(time=times).reset_index(drop=True))
+    totals = [name for name in later.select_dtypes("number") if way_of(name, how, ways) == "sum"]
+    return scaled_future(data, shorter, rows, totals) if totals and timeline.seconds > base.seconds else data

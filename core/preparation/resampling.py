@@ -41,8 +41,7 @@ def resample(data: Dataset, timeline: Timeline, how: str, ways: Ways) -> Dataset
         step = data.timeline.span(1)
         raise LagwiseError(f"The data has a step of {step}, and cannot be split. Choose a longer step.")
     read = len(data.frame)
-    if how == "sum" and data.timeline.unit == "week" and timeline.unit != "week":
-        data = _by_day(data, ways)
+    data = in_days(data, timeline, how, ways)
     base, frame = data.timeline, data.frame
     result = gather(data, timeline, how, True, ways)
     times = times_of(result.frame)
@@ -64,8 +63,13 @@ def resample(data: Dataset, timeline: Timeline, how: str, ways: Ways) -> Dataset
     return _without(result, rows < (whole if how in ("sum", "count") else whole / 2))
 
 
-def _by_day(data: Dataset, ways: Ways) -> Dataset:
-    """Weekly totals shared evenly among their days, so that no month holds four weeks and the next five."""
+def in_days(data: Dataset, timeline: Timeline, how: str, ways: Ways) -> Dataset:
+    """Weekly totals shared evenly among their days, so that no month of `timeline` holds four weeks and the next five.
+
+    Any other data is left as it is.
+    """
+    if how != "sum" or data.timeline.unit != "week" or timeline.unit == "week":
+        return data
     weeks, days, times = data.timeline, 7 * data.timeline.count, times_of(data.frame)
     ending = "end" in data.about.time_name.lower() or weeks.clock(times[:1])[0].dayofweek in (4, 5)
     rows, day = np.divmod(np.arange(len(times) * days), days)
@@ -77,6 +81,31 @@ def _by_day(data: Dataset, ways: Ways) -> Dataset:
         frame[name] = frame[name] / days if way == "sum" else frame[name].where((day == days // 2) | (way == "mean"))
     text = f"Shared each total among the {days} days that {'end' if ending else 'start'} on its date."
     return replace(data, frame=frame, about=data.about.replace(timeline=daily)).changing("step", len(times), text)
+
+
+def scaled_future(data: Dataset, later: Dataset, rows: Dataset, names: list[str]) -> Dataset:
+    """`data` with the totals `names` in its future scaled up for the shorter steps that `later` does not give.
+
+    A step with no transaction, or a blank in a column that is often blank in `rows`, counts as 0 up to the last row.
+    """
+    timeline, base, future, count = data.timeline, later.timeline, data.future, 0
+    starts, times = times_of(future), times_of(later.frame)
+    stops = timeline.times_at(timeline.positions(starts) + 1, starts)
+    whole = steps_between(base, starts, stops)
+    steps = pd.Series(base.positions(times, floor=True))
+    reached = whole - steps_between(base, base.times_at(np.array([steps.max() + 1]), times), stops).clip(0)
+    periods = [later.frame["series"].array, timeline.positions(times, floor=True)]
+    wanted = pd.MultiIndex.from_arrays([future["series"], timeline.positions(starts)])
+    for name in names:
+        seen = reached
+        if not rows.about.irregular and rows.about.merge != "sum" and rows.frame[name].isna().mean() < 0.25:
+            given = steps.where(later.frame[name].notna().to_numpy() & base.is_open(times))
+            seen = given.groupby(periods, observed=True).nunique().reindex(wanted).to_numpy()
+        part = (seen > 0) & (seen < whole) & future[name].notna().to_numpy()
+        future = future.assign(**{name: future[name] * np.where(part, whole / np.maximum(seen, 1), 1)})
+        count += int(part.sum())
+    text = f"Scaled up {counted(count, 'known-ahead total')} for future steps that the data does not give."
+    return replace(data, future=future).changing("step", count, text) if count else data
 
 
 def _tallies(frame: pd.DataFrame, result: pd.DataFrame, timeline: Timeline) -> tuple[np.ndarray, np.ndarray]:

@@ -174,3 +174,32 @@ def test_a_total_passes_a_number_at_least_as_often_as_one_step_does():
     one = outlook(dated(np.random.default_rng(0).poisson(1, 200), "D"), 28, "naive").one()
     whole, any_step = chance_above(one, "sum", 2)
     assert whole >= any_step > 0.5
+
+
+@pytest.mark.parametrize(
+    ("name", "steps", "measure", "expected"),
+    [
+        ("sales", {"step": "month", "aggregate": "mean"}, "Average", 2),
+        ("sales", {"step": "month", "aggregate": "last"}, "End value", 2),
+        ("sales", {"aggregate": "mean"}, "Total", 182),
+        ("rainfall", {"step": "month"}, "Average", 2),
+        ("water", {"step": "month", "aggregate": "sum"}, "Total", 186),
+        ("price", {"step": "month", "aggregate": "count"}, "Total", 93),
+        ("meter", {"cumulative": True}, "Total", 182),
+        (
+            "sales",
+            {
+                "step": "month",
+                "derived": [{"name": "daily", "operation": "per_day", "left": "sales", "as_target": True}],
+            },
+            "Average",
+            2,
+        ),
+    ],
+)
+def test_the_measure_follows_the_preparation(name, steps, measure, expected):
+    values = np.full(730, 2)  # to the end of 2023
+    series = dated(values.cumsum() if "cumulative" in steps else values, "D", "2022-01-01", name)
+    result = outlook(series, 3 if "step" in steps else 91, "naive", recipe=Recipe.parse({"preparation": steps}))
+    [quarter] = result.totals(by="quarter").itertuples()
+    assert (quarter.measure, quarter.forecast) == (measure, pytest.approx(expected))

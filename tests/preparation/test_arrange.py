@@ -240,3 +240,23 @@ def test_weeks_are_split_between_months_by_their_days(freq, lead):
     result = arranged(weeks, step="month").series()
     assert list(result.index) == list(whole.index)
     assert_allclose(result, whole["sum"])
+
+
+@pytest.mark.parametrize(
+    ("freq", "rate", "kind"), [("D", 1, "readings"), ("W-MON", 7, "readings"), ("D", 1, "transactions")]
+)
+def test_a_known_ahead_amount_is_scaled_up_in_a_future_period_that_it_covers_in_part(freq, rate, kind):
+    times = pd.date_range("2023-06-01", "2024-02-10", freq=freq)
+    data = dataset(pd.Series(1.0, times, name="y"), {"bookings": "known", "heat": "known"}, bookings=rate, heat=5.0)
+    data = replace(data, about=data.about.replace(merge="sum" if kind == "transactions" else "mean"))
+    result = arranged(data, step="month", aggregate="sum", end="2023-12-31")
+    assert_allclose(result.future[["bookings", "heat"]], [[31, 5], [29, 5]])
+    assert said(result, "Scaled up 1 known-ahead total")
+
+
+@pytest.mark.parametrize(("blank", "expected"), [("2024-01-10", [31, 29]), ("weekdays", [8, 8])])
+def test_a_blank_known_ahead_amount_is_a_gap_unless_the_column_is_often_blank(blank, expected):
+    times = pd.date_range("2023-06-01", "2024-02-29")
+    bookings = np.where(times.dayofweek < 5 if blank == "weekdays" else times == blank, np.nan, 1)
+    data = dataset(pd.Series(1.0, times, name="y"), {"bookings": "known"}, bookings=bookings)
+    assert_allclose(arranged(data, step="month", aggregate="sum", end="2023-12-31").future["bookings"], expected)
