@@ -9,6 +9,7 @@ from ..dataset import Dataset
 from ..errors import LagwiseError
 from ..inputs import resolve
 from ..models.prediction import at_scores, bands
+from ..preparation.resampling import ESTIMATED
 from ..reading.settings import Attachment
 from ..saving.project import Issued, Project
 from ..source import Source
@@ -83,6 +84,8 @@ class Review:
         else:
             table["time"] = table["time"].dt.tz_convert(zone)
         recent = data.frame[data.frame["time"] >= table["time"].min()] if len(table) else data.frame.iloc[:0]
+        if ESTIMATED in recent and ESTIMATED not in data.about.roles:
+            recent = recent[recent[ESTIMATED] != 1]
         actual = recent[["series", "time", "value"]].astype({"series": object}).rename(columns={"value": "actual"})
         return cls(table.astype({"series": object}).merge(actual, how="left"), threshold)
 

@@ -78,3 +78,11 @@ def test_the_same_forecast_is_issued_once():
 def test_a_file_with_nothing_newer_is_refused():
     with pytest.raises(LagwiseError, match="no value of 'sales' after Dec 2004"):
         with_newer(issued_project(), source(SERIES[:30], "old.csv"))
+
+
+def test_a_total_that_was_scaled_up_is_not_scored():
+    days = dated(np.full(456, 10), "D", "2023-01-01", "sales")  # to the end of March 2024
+    recipe = Recipe(horizon=2).set("preparation.step", "month")
+    issued = issue(outlook(days[:"2024-01"], model="mean", recipe=recipe))
+    data = resolve(days.drop(days["2024-02-05":"2024-02-16"].index), recipe)[0]
+    np.testing.assert_array_equal(Review.of(issued, data).table["actual"], [np.nan, 310])
