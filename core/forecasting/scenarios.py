@@ -1,15 +1,23 @@
 """The future values of known-ahead columns under a scenario."""
 
+from collections.abc import Iterable
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 
+from ..arrays import Ints
 from ..dataset import About, Dataset
 from ..errors import LagwiseError
 from ..evaluation.backtest import backtest_work
 from ..evaluation.cutting import repeat_lag, repeat_span
 from ..evaluation.plan import Fold, Plan
+from ..preparation import edits
+from ..preparation.settings import Span
 from ..running.cache import cached
 from ..running.executor import InProcess
+from ..timeline import Timeline
+from ..timeline.clock import DAY
 from ..wording import counted, listed, number
 from .adjusting import moments
 from .settings import Assumption, Scenario
@@ -25,7 +33,7 @@ def future_values(data: Dataset, scenario: Scenario, horizon: int) -> pd.DataFra
     """`series, time` and each known-ahead column, with a row for each series and step."""
     times = future_times(data, horizon)
     index = pd.MultiIndex.from_product([data.names, times], names=["series", "time"])
-    keys = moments(times, data.timeline) if any(each.typed for each in scenario.assumptions) else []
+    named = _steps_named((key for each in scenario.assumptions for key in each.typed), times, data.timeline)
     columns = {}
     for column in data.columns("known"):
         numeric = is_numeric(data, column)
@@ -38,12 +46,40 @@ def future_values(data: Dataset, scenario: Scenario, horizon: int) -> pd.DataFra
             values = _from_source(data, name, filled[rows], own, assumed)
             if numeric:
                 values = values * (1 + assumed.percent / 100) + assumed.amount
-            for step, key in enumerate(keys if assumed.typed else ()):
+            for key in named if assumed.typed else ():
                 if key in assumed.typed:
-                    values[step] = _checked(assumed.typed[key], column, numeric)
+                    values[named[key]] = _checked(assumed.typed[key], column, numeric)
             each.append(values)
         columns[column] = np.concatenate(each)
     return pd.DataFrame(columns, index).reset_index()
+
+
+def _steps_named(keys: Iterable[str], times: pd.DatetimeIndex, timeline: Timeline) -> dict[str, Ints]:
+    """The steps that each typed date names: those dated within it, or else the one that holds it.
+
+    Later entries overrule earlier ones, so the widest dates come first and the steps' own names last.
+    """
+    if not (dates := dict.fromkeys(keys)):
+        return {}
+    own = pd.Series(np.arange(len(times))).groupby(moments(times, timeline)).indices
+    clock, step, found = timeline.clock(times), timedelta(seconds=timeline.seconds), {}
+    spans = [(key, *_edges(key)) for key in dates if key not in own]
+    for key, start, end in sorted(spans, key=lambda span: span[1] - span[2]):
+        if end < clock[0] - 2 * step or start > clock[-1] + 2 * step:
+            continue
+        if timeline.seconds >= DAY:
+            inside = edits.within(Span(start=start.date(), end=end.date()), times, timeline)
+        elif not (inside := (start <= clock) & (clock <= end)).any():
+            inside = (clock <= start) & (start < clock + step)
+        if inside.any():
+            found[key] = np.flatnonzero(inside)
+    return found | {key: own[key] for key in dates if key in own}
+
+
+def _edges(date: str) -> tuple[pd.Timestamp, pd.Timestamp]:
+    """The first and last seconds of a date. A period's own `start_time` overflows outside the years 1677 to 2262."""
+    first, last = (pd.Timestamp(np.datetime64(pd.Period(date).asfreq("s", side).ordinal, "s")) for side in "SE")
+    return first, last
 
 
 def is_numeric(data: Dataset, column: str) -> bool:
@@ -99,7 +135,7 @@ def assumed_in_words(data: Dataset, scenario: Scenario, horizon: int) -> tuple[s
 def _source_in_words(data: Dataset, scenario: Scenario, column: str, horizon: int) -> str:
     name = data.names[0]
     assumed, times = scenario.assumption(column, name), future_times(data, horizon)
-    typed = sum(key in assumed.typed for key in moments(times, data.timeline)) if assumed.typed else 0
+    typed = len({step for steps in _steps_named(assumed.typed, times, data.timeline).values() for step in steps})
     if typed == horizon:
         return "typed or uploaded"
     repeated = f"repeated from {repeat_span(data, len(data.series(name)))} earlier"

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from core.errors import LagwiseError
 from core.forecasting.forecast import forecast, forecast_work, outlook
-from core.forecasting.scenarios import future_times, future_values
+from core.forecasting.scenarios import assumed_in_words, future_times, future_values
 from core.forecasting.settings import Adjustment, Scenario
 from core.forecasting.uploads import uploaded
 from core.inputs import resolve
@@ -183,3 +183,24 @@ def test_one_series_of_a_panel_has_the_same_numbers_alone(model):
         "a": False,
         "b": True,
     }
+
+
+@pytest.mark.parametrize(
+    ("freq", "typed", "expected"),
+    [
+        ("MS", {"2005-02": 9}, [7, 9, 7]),
+        ("ME", {"2005-02-01": 9}, [7, 9, 7]),
+        ("QE", {"2015-05": 9}, [7, 9, 7]),
+        ("D", {pd.Timestamp("2000-03-02"): 9}, [7, 9, 7]),
+        ("D", {"2000-03-03": 5, "2000-3-2": 9, "2000-03": 8}, [8, 9, 5]),
+        ("h", {"2000-01-03 13:00": 9}, [7, 9, 7]),
+        ("h", {"2000-01-03T13:30": 9}, [7, 9, 7]),
+        ("h", {"2000-01-03": 9}, [9, 9, 9]),
+        ("MS", {"2004-12-31": 9, "2005-04": 9, "9999": 9}, [7, 7, 7]),
+    ],
+)
+def test_a_typed_date_sets_the_steps_that_it_names_in_any_form(freq, typed, expected):
+    data = resolve(dataset(dated(seasonal(60), freq), {"price": "known"}, price=PRICE))[0]
+    plan = scenario(source="constant", constant=7, typed=typed)
+    assert list(future_values(data, plan, 3)["price"]) == expected
+    assert ("typed" in assumed_in_words(data, plan, 3)[0]) == (9 in expected)
