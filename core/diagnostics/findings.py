@@ -196,7 +196,7 @@ def _gaps(subject: Subject) -> Iterator[Finding]:
         share = float(subject.missing.mean())
         detail = (
             f"That is {percent(share)} of the series, in {counted(len(edges), 'gap')}; the longest is "
-            f"{subject.timeline.span(stop - start)} from {subject.label(start)}. They are filled in here, and marked."
+            f"{subject.timeline.span(stop - start)} from {subject.label(start)}. The analysis fills them in."
         )
         yield Finding("gaps", counted(int(subject.missing.sum()), "missing value"), detail, min(0.9, 0.3 + share))
 

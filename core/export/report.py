@@ -116,7 +116,7 @@ def _data(result: Forecast, name: str) -> dict[str, Any]:
     missing = f", and {len(actual) - len(present):,} missing" if actual.hasnans else ""
     return {
         "sentence": (
-            f"{name} has {counted(len(present), 'value')}{missing}, one a {step_name(data.timeline)} from "
+            f"{name} has {counted(len(present), 'value')}{missing}, one per {step_name(data.timeline)} from "
             f"{label(actual.index[0])} to {label(actual.index[-1])}. They run from {number(present.min())} to "
             f"{number(present.max())}, and average {number(present.mean())}."
         ),

@@ -271,3 +271,11 @@ def test_a_pandas_table_is_saved_like_the_file_written_from_it(tmp_path):
 def test_a_script_tells_files_of_one_name_apart():
     sources = [Source("sales.csv", content) for content in (b"old", b"new")]
     assert 'files = ["sales.csv", "sales (2).csv"]' in script(core.Recipe(), sources).decode()
+
+
+def test_the_report_describes_hourly_data_with_a_gap(tmp_path):
+    series = dated(seasonal(96, 24), "h")
+    recipe = core.Recipe(horizon=2).set("forecasting.model", "naive").set("comparing.models", ["naive"])
+    text = " ".join(Page(core.save(series.drop(series.index[40]), tmp_path / "out.html", recipe=recipe)).texts)
+    assert "95 values, and 1 missing, one per hour from" in text
+    assert "The analysis fills them in." in text
