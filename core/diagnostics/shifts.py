@@ -30,6 +30,7 @@ def find_shifts(values: Floats, most: int = 5, strictness: float = 1) -> list[Sh
         return []
     levels, block = block_means((values - values.mean()) / values.std(), MOST_POINTS)
     count, shortest = len(levels), max(4, len(levels) // 50)
+    levels = _without_blips(levels, max(7, shortest))
     penalty = strictness * (2 * math.log(count) + 8)
     fits = [fit for memory in _MEMORIES for fit in _staircases(levels, memory, most, shortest)]
     _, steps = min(fits, key=lambda fit: count * math.log(fit[0] + 1e-9) + penalty * len(fit[1]))
@@ -90,6 +91,18 @@ def _by_their_jumps(shifts: list[Shift], values: Floats) -> list[Shift]:
         if (jump := float(np.median(after) - np.median(before))) / shift.size > 0.5:
             kept.append(Shift(shift.at, jump if jump / shift.size < 2.5 else shift.size))
     return kept
+
+
+def _without_blips(levels: Floats, reach: int) -> Floats:
+    """`levels` bridged over brief dips and spikes, whose edges would pass for steps.
+
+    Those lie far beyond the medians of the `reach` levels on both sides. A level beside a real step is near one.
+    """
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(levels, reach, "edge"), reach)
+    medians = np.median(windows, axis=1)
+    sides = medians[: len(levels)], medians[reach + 1 :]
+    between = np.clip(levels, np.minimum(*sides), np.maximum(*sides))
+    return np.where(np.abs(levels - between) > 5 * np.median(np.abs(np.diff(levels))), between, levels)
 
 
 def _staircases(levels: Floats, memory: float, most: int, shortest: int) -> list[tuple[float, list[int]]]:

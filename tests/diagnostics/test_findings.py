@@ -243,3 +243,17 @@ def test_a_shift_beside_a_sharp_season_of_two_cycles_keeps_its_date():
         shift = found(100 + season + 15 * (weeks >= at) + noise, "W").get("shift")
         hits += bool(shift and len(shift.marks) == 1 and abs(shift.marks[0] - at) <= 2)
     assert hits >= 15
+
+
+@pytest.mark.parametrize("depth", [-250, 250])
+def test_the_edge_of_a_brief_dip_or_spike_is_no_shift(depth):
+    steps = np.arange(590)
+    for noise in noises(30, 590):
+        values = np.sign(depth) * -80 * np.cos(2 * np.pi * (steps - 240) / 380) + lfilter([15], [1, -0.8], noise)
+        values[185:188] += depth
+        assert not [shift for shift in find_shifts(values) if abs(shift.at - 187) < 5]
+        assert 400 in [shift.at for shift in find_shifts(values + 200 * (steps >= 400))]
+
+
+def test_a_large_shift_near_the_end_is_not_taken_for_a_spike():
+    assert [shift.at for shift in find_shifts(noises(1)[0] + 20 * (T >= 140))] == [140]
