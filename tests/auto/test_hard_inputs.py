@@ -6,6 +6,8 @@ import pytest
 
 import core
 from core.forecasting.forecast import outlook
+from core.models.auto.spikes import without_shocks
+from core.timeline.clock import DAY
 from tests.support import dated, seasonal
 
 COLUMNS = ["forecast", "lo_80", "hi_80", "lo_95", "hi_95"]
@@ -107,6 +109,27 @@ def test_a_shock_of_one_spring_does_not_come_back(freq, year):
     values[round(3.2 * year) : round(3.45 * year)] *= 0.3
     truth = seasonal(length + horizon, year, noise=0, slope=0)[length:]
     assert point(values, horizon, freq) == pytest.approx(truth, abs=6)
+
+
+def december_peaks(seed):
+    times = pd.date_range("2024-01-06", periods=156, freq="7D")
+    shape = 1 + 0.1 * np.sin(2 * np.pi * np.arange(156) / 52.18) + 0.5 * ((times.month == 12) & (times.day > 10))
+    return pd.Series(100 * shape * np.random.default_rng(seed).normal(1, 0.01, 156), times)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_sharp_yearly_peak_makes_no_week_wild(seed):
+    assert not any("wild" in note for note in outlook(december_peaks(seed), 12).notes)
+
+
+@pytest.mark.parametrize("weeks", [slice(96, 97), slice(89, 98)])
+def test_a_shock_leaves_the_yearly_peak_next_to_it_alone(weeks):
+    usual = december_peaks(0).to_numpy()
+    values = usual.copy()
+    values[weeks] *= 0.4
+    calm, wild = without_shocks(values, {"Yearly season": 52.18}, 7 * DAY)
+    assert np.array_equal(wild, values != usual)
+    assert calm == pytest.approx(usual, rel=0.1)
 
 
 @pytest.mark.parametrize(("freq", "length"), [("MS", 60), ("D", 300)])

@@ -66,9 +66,13 @@ def without_spikes(values: Floats, period: int, limit: float) -> tuple[Floats, M
         wild[-ending:] = False
     if not wild.any():
         return values, wild
+    return np.where(wild, _usual_without(values, wild, period), values), wild
+
+
+def _usual_without(values: Floats, wild: Mask, period: int) -> Floats:
+    positive = values.min() > 0
     usual = usual_values(np.where(wild, np.nan, np.log(values) if positive else values), period)
-    usual = np.maximum(np.exp(usual) if positive else usual, values.min())
-    return np.where(wild, usual, values), wild
+    return np.asarray(np.maximum(np.exp(usual) if positive else usual, values.min()))
 
 
 def without_shocks(values: Floats, seasons: dict[str, float], seconds: float) -> tuple[Floats, Mask]:
@@ -84,13 +88,19 @@ def without_shocks(values: Floats, seasons: dict[str, float], seconds: float) ->
     means = np.bincount(months, values) / np.bincount(months)
     calm, wild = without_spikes(means, 12, 8)
     wild[-2:] = False
+    if not wild.any():
+        return values, wild[months]
+    # A yearly peak that falls now in one twelfth and now in the next sways their means too. So the level is compared
+    # day by day with that of other years, give or take a week, which also finds the spell's edges.
+    week = 7 if seconds == DAY else 1
+    level, spell = running_median(values, week), (np.convolve(wild, np.ones(3), "same") > 0)[months]
+    usual = _usual_without(level, spell, round(year))
+    near = pd.Series(usual).rolling(2 * week + 1, center=True, min_periods=1)
+    misses, gaps = level - np.clip(level, near.min().to_numpy(), near.max().to_numpy()), means - calm
+    wild &= np.bincount(months, misses) / np.bincount(months) * gaps > gaps**2 / 2
+    largest = pd.Series(np.abs(misses)).groupby(months).max().to_numpy()
     spell = (np.convolve(wild, np.ones(3), "same") > 0)[months]
-    if not spell.any():
-        return values, spell
-    # The spell's edges fall inside months, so the level is followed day by day.
-    level = running_median(values, 7 if seconds == DAY else 1)
-    usual = np.interp(np.arange(len(values)), np.bincount(months, np.arange(len(values))) / np.bincount(months), calm)
-    spell &= np.abs(level - usual) > 0.3 * np.abs(means - calm)[wild].min()
+    spell &= np.abs(misses) > 0.3 * largest[wild].min(initial=np.inf)
     moved = values * usual / level if level.min() > 0 else values + usual - level
     return np.where(spell, moved, values), spell
 
